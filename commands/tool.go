@@ -1,0 +1,60 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+const (
+	defaultTimeout   = 30 * time.Second
+	defaultMaxOutput = 8 << 20
+)
+
+// Tool describes something that calls can run. It must not change once a Catalog has handed it out.
+type Tool struct {
+	Name        string
+	Version     string
+	Description string
+	// Schema is the JSON Schema of the arguments, for callers to read; Validate enforces it.
+	Schema   json.RawMessage
+	Validate func(domain.Arguments) error
+	// Effect is domain.EffectWrite when empty.
+	Effect domain.Effect
+	// Timeout is 30 seconds when 0, and MaxOutput 8 MiB.
+	Timeout   time.Duration
+	MaxOutput int
+	// Key computes a call's key, and outranks one from the caller. It may be nil.
+	Key domain.Expr[string]
+	// RetryBlocked gives a blocked transaction a new attempt on every resubmission.
+	RetryBlocked bool
+	Actuator     Actuator
+	// Native is the tool's definition in its own protocol, such as an MCP tool
+	// object, for a door that speaks the same one.
+	Native json.RawMessage
+}
+
+// Catalog finds tools by name. It is safe for concurrent use.
+type Catalog interface {
+	// Tool returns nil for a name that it does not know. It may wait, within the
+	// context, for a server that is still starting.
+	Tool(ctx context.Context, name string) *Tool
+	// Tools lists the tools that are known now, sorted by name.
+	Tools(ctx context.Context) []*Tool
+}
+
+func (t *Tool) ref() domain.ToolRef {
+	kind, _ := t.Actuator.Destination()
+	return domain.ToolRef{Name: t.Name, Version: t.Version, Effect: cmp.Or(t.Effect, domain.EffectWrite), Actuator: kind}
+}
+
+func (t *Tool) timeout() time.Duration { return cmp.Or(t.Timeout, defaultTimeout) }
+
+// binding digests what an ask and a seal hold the tool to: its definition and destination.
+func (t *Tool) binding() domain.Digest {
+	_, address := t.Actuator.Destination()
+	return domain.Binding(t.ref(), t.Description, t.Schema, address)
+}

@@ -1,0 +1,74 @@
+package domain
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+)
+
+// Facts is everything that a rule may read about a call.
+type Facts struct {
+	Arguments Arguments
+	Tool      ToolRef
+	Principal Principal
+	Namespace string
+	// Key is the transaction's key; for a key expression, the one that the caller sent.
+	Key     string
+	Session string
+	Context CallContext
+	Now     time.Time
+}
+
+// Expr computes a value from the facts. It must be pure, and safe for concurrent use.
+type Expr[T any] func(*Facts) (T, error)
+
+// eval turns a panic into an error, so that a broken rule denies.
+func (e Expr[T]) eval(facts *Facts) (value T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return e(facts)
+}
+
+// Patterns are globs over tool names, as path.Match reads them. None match every tool.
+type Patterns []string
+
+// Match reports whether any pattern matches the tool.
+func (p Patterns) Match(tool string) bool {
+	return len(p) == 0 || slices.ContainsFunc(p, func(pattern string) bool {
+		matched, _ := path.Match(pattern, tool)
+		return matched
+	})
+}
+
+// Rule gives a verdict on the calls that it applies to.
+type Rule struct {
+	Name  string
+	Tools Patterns
+	// When is the condition; nil always holds.
+	When   Expr[bool]
+	Then   Verdict
+	Reason string
+
+	// Quorum is how many people must approve an ask; 0 is one. Approvers are the
+	// roles that count; none is RoleApprover. A rule that sets neither makes a
+	// plain ask. Expires is how long the ask stays open; 0 is 24 hours.
+	Quorum    int
+	Approvers []Role
+	Expires   time.Duration
+}
+
+// Policy is the rules, in config order.
+type Policy struct {
+	// Default is the verdict on a call that no rule speaks of; empty is VerdictAsk.
+	// Read-only tools run unless it is VerdictDeny.
+	Default Verdict
+	Rules   []Rule
+	// Document is the policy's source as JSON, with no secrets. The log keeps it,
+	// and decisions name it by its digest.
+	Document json.RawMessage
+}
