@@ -1,0 +1,55 @@
+// Package schema checks a call's arguments against a tool's JSON Schema.
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+// location is hierarchical so that a relative $ref resolves to some other
+// address, which then fails to load.
+const location = "writ:///schema"
+
+// Compile returns a check that is safe for concurrent use. The draft is 2020-12
+// unless $schema names another. A $ref reaches only into the schema itself.
+func Compile(schema json.RawMessage) (func(domain.Arguments) error, error) {
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
+	if err != nil {
+		return nil, fmt.Errorf("not JSON: %w", err)
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.DefaultDraft(jsonschema.Draft2020)
+	compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	if err := compiler.AddResource(location, document); err != nil {
+		return nil, compileError(err)
+	}
+	compiled, err := compiler.Compile(location)
+	if err != nil {
+		return nil, compileError(err)
+	}
+	return func(arguments domain.Arguments) error {
+		err := compiled.Validate(arguments.Fields())
+		if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+			return errors.New(describe(invalid))
+		}
+		return err
+	}, nil
+}
+
+func compileError(err error) error {
+	if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
+		return fmt.Errorf("%q is outside the schema, and Writ loads no other file or URL", domain.Clip(outside.URL, maxCauseBytes))
+	}
+	if meta, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
+		if invalid, ok := errors.AsType[*jsonschema.ValidationError](meta.Err); ok {
+			return errors.New("not a valid JSON Schema: " + describe(invalid))
+		}
+	}
+	return errors.New(oneLine(err.Error(), maxCauseBytes))
+}
