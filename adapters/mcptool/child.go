@@ -1,0 +1,126 @@
+package mcptool
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/writ-kernel/writ/adapters/internal/process"
+	"github.com/writ-kernel/writ/domain"
+)
+
+const (
+	logLineBytes      = 2048
+	logLinesPerMinute = 200
+)
+
+// child is a server's process.
+type child struct {
+	stdin, stdout *os.File
+	log           *boundedLog
+	exited        chan struct{}
+	// stop ends the process and its group, and waits for that.
+	stop func()
+}
+
+func startChild(config Config, log *slog.Logger) (*child, error) {
+	// The pipes are not exec's, which would close them at the exit with an answer still unread.
+	childIn, stdin, inErr := os.Pipe()
+	stdout, childOut, outErr := os.Pipe()
+	stderr, childErr, errErr := os.Pipe()
+	defer closeFiles(childIn, childOut, childErr)
+
+	ctx, kill := context.WithCancel(context.Background())
+	cmd := process.Command(ctx, config.Argv, config.Dir, config.Env)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, childErr
+	err := errors.Join(inErr, outErr, errErr)
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		kill()
+		closeFiles(stdin, stdout, stderr)
+		return nil, err
+	}
+
+	c := &child{stdin: stdin, stdout: stdout, log: &boundedLog{log: log}, exited: make(chan struct{})}
+	var workers sync.WaitGroup
+	workers.Go(func() { c.log.copy(stderr) })
+	workers.Go(func() {
+		if err := cmd.Wait(); err != nil && ctx.Err() == nil {
+			log.Warn("the MCP server exited", "error", err)
+		}
+		process.KillGroup(cmd)
+		// A descendant that left the group could hold the pipes open for ever.
+		_ = stdout.SetReadDeadline(time.Now().Add(closeGrace))
+		_ = stderr.SetReadDeadline(time.Now().Add(closeGrace))
+		close(c.exited)
+	})
+	c.stop = func() {
+		kill()
+		workers.Wait()
+		closeFiles(stdin, stdout, stderr)
+	}
+	return c, nil
+}
+
+// askToExit closes the child's input, which is how MCP ends a server, and gives it a moment.
+func (c *child) askToExit() {
+	closeFiles(c.stdin)
+	select {
+	case <-c.exited:
+	case <-time.After(closeGrace):
+	}
+	closeFiles(c.stdout)
+}
+
+func closeFiles(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
+
+// boundedLog passes on what a child says, short of a flood.
+type boundedLog struct {
+	log *slog.Logger
+
+	mu    sync.Mutex
+	since time.Time
+	lines int
+}
+
+func (b *boundedLog) copy(stderr *os.File) {
+	lines := bufio.NewReaderSize(stderr, logLineBytes)
+	for continued := false; ; {
+		line, more, err := lines.ReadLine()
+		if err != nil {
+			return
+		}
+		if !continued {
+			b.add("stderr", line)
+		}
+		continued = more
+	}
+}
+
+func (b *boundedLog) add(stream string, line []byte) {
+	if line = bytes.TrimSpace(line); len(line) == 0 {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if time.Since(b.since) > time.Minute {
+		b.since, b.lines = time.Now(), 0
+	}
+	switch b.lines++; {
+	case b.lines <= logLinesPerMinute:
+		b.log.Info("the MCP server wrote", stream, domain.Clip(string(line), logLineBytes))
+	case b.lines == logLinesPerMinute+1:
+		b.log.Warn("the MCP server writes too much; dropping its lines for up to a minute")
+	}
+}
