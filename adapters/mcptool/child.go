@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"os"
 	"sync"
@@ -94,7 +95,7 @@ type boundedLog struct {
 	lines int
 }
 
-func (b *boundedLog) copy(stderr *os.File) {
+func (b *boundedLog) copy(stderr io.Reader) {
 	lines := bufio.NewReaderSize(stderr, logLineBytes)
 	for continued := false; ; {
 		line, more, err := lines.ReadLine()
