@@ -1,6 +1,14 @@
 package commands
 
-import "github.com/writ-kernel/writ/domain"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/writ-kernel/writ/commands/internal/journal"
+	"github.com/writ-kernel/writ/domain"
+)
 
 // Setup is what a kernel governs, and by which rules.
 type Setup struct {
@@ -13,4 +21,68 @@ type Setup struct {
 	Keys map[string]string
 	// AcceptRekey lets Keys differ from what the log remembers.
 	AcceptRekey bool
+}
+
+type setup struct {
+	Setup
+	policyDigest domain.Digest
+}
+
+// Configure records the setup's policy and keys and puts it in force for the
+// calls that follow. On an error, such as domain.ErrRekey, the earlier setup stays.
+func (k *Kernel) Configure(ctx context.Context, next Setup) error {
+	if next.Catalog == nil {
+		return errors.New("a setup needs a catalog")
+	}
+	next.Namespace = cmp.Or(next.Namespace, "default")
+	document, err := domain.NewPolicyDocument(next.Policy.Document)
+	if err != nil {
+		return err
+	}
+	digest := domain.DigestOf(document)
+	err = k.journal.Run(ctx, func(u *journal.Unit) error {
+		keys, err := journal.Open[domain.Keys](u, domain.KeysStream(next.Namespace), 1)
+		if err != nil {
+			return err
+		}
+		declared, err := keys.State().Declare(next.Namespace, next.Keys, next.AcceptRekey)
+		if err != nil {
+			return err
+		}
+		policy, err := journal.Open[domain.Trail](u, domain.PolicyStream(digest), 1)
+		if err != nil {
+			return err
+		}
+		if !policy.State().Begun {
+			policy.Emit(&domain.PolicyStored{Document: document})
+		}
+		keys.Emit(declared...)
+		return nil
+	})
+	if err == nil {
+		k.setup.Store(&setup{next, digest})
+	}
+	return err
+}
+
+// configured returns the setup that a new call runs under.
+func (k *Kernel) configured() (*setup, error) {
+	current := k.setup.Load()
+	switch {
+	case k.stopping():
+		return nil, errStopping
+	case current == nil:
+		return nil, fmt.Errorf("%w: the kernel is not configured", ErrUnavailable)
+	default:
+		return current, nil
+	}
+}
+
+// Tools lists the tools that calls can name now.
+func (k *Kernel) Tools(ctx context.Context) []*Tool {
+	current := k.setup.Load()
+	if current == nil {
+		return nil
+	}
+	return current.Catalog.Tools(ctx)
 }

@@ -58,3 +58,10 @@ func (t *Tool) binding() domain.Digest {
 	_, address := t.Actuator.Destination()
 	return domain.Binding(t.ref(), t.Description, t.Schema, address)
 }
+
+func (t *Tool) validate(arguments domain.Arguments) error {
+	if t.Validate == nil {
+		return nil
+	}
+	return t.Validate(arguments)
+}

@@ -72,3 +72,22 @@ type Policy struct {
 	// and decisions name it by its digest.
 	Document json.RawMessage
 }
+
+// PolicyStored keeps a policy's document, once, in the stream named by its digest.
+type PolicyStored struct {
+	Document json.RawMessage `json:"document"`
+}
+
+func (*PolicyStored) kind() kind     { return kind{"PolicyStored", 1} }
+func (*PolicyStored) restarts() bool { return true }
+
+// NewPolicyDocument gives a policy's source in the form that is stored and digested.
+func NewPolicyDocument(source json.RawMessage) (json.RawMessage, error) {
+	if len(source) == 0 {
+		return json.RawMessage("{}"), nil
+	}
+	if !json.Valid(source) {
+		return nil, Errorf(ErrInvalid, "the policy's document is not JSON")
+	}
+	return compact(source), nil
+}

@@ -1,0 +1,94 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/writ-kernel/writ/commands/internal/journal"
+	"github.com/writ-kernel/writ/domain"
+)
+
+// ClaimExecution opens an attempt at a call, or answers a known key from its
+// stream. A call that fails the checks on tool, version or schema is refused at
+// once. Any other must be sealed within its tool's time-out.
+func (k *Kernel) ClaimExecution(ctx context.Context, call domain.Call) (Answer, error) {
+	s, err := k.prepare(ctx, &call)
+	if err != nil {
+		return Answer{}, err
+	}
+	return k.submit(ctx, s, func(t transaction) error {
+		if s.judge.Unfit == nil || !s.undecided(t) {
+			return nil
+		}
+		return s.rule(t)
+	})
+}
+
+// submit claims, and lets then add to the same append.
+func (k *Kernel) submit(ctx context.Context, s *submission, then func(transaction) error) (Answer, error) {
+	leave, err := k.admit(len(s.claim.Call.Arguments.JSON()))
+	if err != nil {
+		return Answer{}, err
+	}
+	defer leave()
+
+	var state domain.Transaction
+	arrived := time.Now()
+	decide := func(u *journal.Unit) error {
+		t, err := k.locate(u, s, arrived)
+		if err != nil {
+			return err
+		}
+		defer func() { state = t.State() }()
+		if err := s.claimOn(t); err != nil {
+			return err
+		}
+		return then(t)
+	}
+	for err = k.journal.Run(ctx, decide); errors.Is(err, errBeingDelivered); err = k.journal.Run(ctx, decide) {
+		time.Sleep(deliveryPoll)
+	}
+	switch principal := s.claim.Call.Principal.Name; {
+	case errors.Is(err, domain.ErrKeyConflict):
+		k.recordRepeat(state.ID(), &domain.KeyConflicted{Principal: principal, Input: s.claim.Call.Arguments.Digest()})
+		return Answer{}, err
+	case err != nil:
+		return Answer{}, err
+	default:
+		answer := answerOf(state)
+		if answer.Replayed = state.Current().ID() != s.claim.Attempt; answer.Replayed {
+			k.recordRepeat(state.ID(), &domain.Resubmitted{Principal: principal, Status: state.Status()})
+		}
+		return answer, nil
+	}
+}
+
+func (s *submission) claimOn(t transaction) error {
+	if t.State().Exists() {
+		// An ask that has run out counts as blocked, though nobody has said so yet.
+		if err := t.do(domain.Expire{}); err != nil {
+			return err
+		}
+	}
+	return t.do(s.claim)
+}
+
+// undecided reports whether the transaction holds this submission's claim, and
+// no decision yet. After a torn append, that claim is from an earlier pass.
+func (s *submission) undecided(t transaction) bool {
+	attempt := t.State().Current()
+	return attempt.ID() == s.claim.Attempt && attempt.Undecided()
+}
+
+func (k *Kernel) recordRepeat(id uuid.UUID, event domain.Event) {
+	k.recordAfterwards("a resubmission", func(u *journal.Unit) error {
+		repeats, err := journal.Open[domain.Trail](u, domain.RepeatStream(id), 1)
+		if err == nil {
+			repeats.Emit(event)
+		}
+		return err
+	})
+}

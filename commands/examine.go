@@ -1,0 +1,110 @@
+package commands
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+// candidate is a call matched with its tool and checked, all outside any stream's turn.
+type candidate struct {
+	setup *setup
+	// tool is nil when it is unknown.
+	tool  *Tool
+	judge domain.Judge
+}
+
+// examine runs the checks that come before the rules: unknown tool, version, schema.
+func (s *setup) examine(ctx context.Context, name, version string, arguments domain.Arguments) candidate {
+	c := candidate{setup: s, tool: s.Catalog.Tool(ctx, name), judge: domain.Judge{
+		Policy: &s.Policy, PolicyDigest: s.policyDigest, Tool: domain.ToolRef{Name: name}, Arguments: arguments,
+	}}
+	if c.tool == nil {
+		c.judge.Unfit = domain.Fail(domain.ClassUnknownTool, fmt.Sprintf("there is no tool named %q", name))
+		return c
+	}
+	c.judge.Tool, c.judge.Binding = c.tool.ref(), c.tool.binding()
+	if version != "" && version != c.tool.Version {
+		c.judge.Unfit = domain.Fail(domain.ClassVersionMismatch, fmt.Sprintf("%s is at version %q, not %q", name, c.tool.Version, version))
+	} else if err := c.tool.validate(arguments); err != nil {
+		c.judge.Unfit = domain.Fail(domain.ClassInvalidArguments, err.Error())
+	}
+	return c
+}
+
+// reexamine examines a call that the log holds.
+func (s *setup) reexamine(ctx context.Context, claim *domain.ExecutionClaimed) (candidate, error) {
+	arguments, err := domain.ParseArguments(claim.Arguments)
+	if err != nil {
+		return candidate{}, err
+	}
+	return s.examine(ctx, claim.Tool.Name, claim.WantVersion, arguments), nil
+}
+
+// rule judges the transaction's attempt.
+func (c candidate) rule(t transaction) error {
+	c.judge.Random = uuid.New()
+	return t.do(c.judge)
+}
+
+// submission is a call with its place in the log worked out.
+type submission struct {
+	candidate
+	// claim has no Transaction where the call claims through a join stream.
+	claim domain.Claim
+}
+
+func (k *Kernel) prepare(ctx context.Context, call *domain.Call) (*submission, error) {
+	current, err := k.configured()
+	if err != nil {
+		return nil, err
+	}
+	if err := call.Principal.Require(domain.RoleAgent); err != nil {
+		return nil, err
+	}
+	if err := call.Check(); err != nil {
+		return nil, err
+	}
+	s := &submission{candidate: current.examine(ctx, call.Tool, call.Version, call.Arguments)}
+	if s.tool == nil && ctx.Err() != nil {
+		// The search was cut short, and the tool may well exist.
+		return nil, context.Cause(ctx)
+	}
+	s.claim = domain.Claim{
+		Attempt: uuid.New(), Namespace: current.Namespace, Call: call, Key: call.Key,
+		Tool: s.judge.Tool, Timeout: defaultTimeout, Retry: call.Retry,
+	}
+	if s.tool != nil {
+		s.claim.Timeout, s.claim.Retry = s.tool.timeout(), call.Retry || s.tool.RetryBlocked
+		s.computeKey()
+	}
+	switch {
+	case s.claim.Key != "":
+		s.claim.Transaction = domain.TransactionID(current.Namespace, call.Tool, s.claim.Key)
+	case s.judge.Unfit != nil || s.claim.Tool.ReadOnly():
+		s.claim.Transaction = uuid.New()
+	default:
+		s.claim.Join = call.JoinStream(current.Namespace)
+	}
+	return s, nil
+}
+
+func (s *submission) computeKey() {
+	if s.tool.Key == nil {
+		return
+	}
+	key, err := domain.KeyBy(s.tool.Key, s.facts())
+	if err != nil {
+		key = ""
+		if s.judge.Unfit == nil {
+			s.judge.Unfit = domain.Fail(domain.ClassInvalidArguments, err.Error())
+		}
+	}
+	s.claim.Key = key
+}
+
+func (s *submission) facts() *domain.Facts { return s.claim.Facts(time.Now().UTC()) }

@@ -1,0 +1,87 @@
+package commands
+
+import (
+	"context"
+	"time"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+// Request is a call, and how its caller wants to be answered.
+type Request struct {
+	domain.Call
+	// Wait holds the request for up to this long while the call waits for
+	// approval, or runs for another request.
+	Wait time.Duration
+	// HoldDelivery is for doors, which call Kernel.Delivered themselves once they
+	// have flushed the answer. Otherwise returning the answer delivers it.
+	HoldDelivery bool
+}
+
+// Execute takes a call as far as it can go: it claims, judges, seals and starts
+// it in one append, runs the tool, and records the outcome in a second.
+//
+// A refusal is an answer, not an error. An error means that no tool ran for this
+// request, except the context's own: a caller that leaves does not stop a call,
+// unless the cause is ErrCancelled.
+func (k *Kernel) Execute(ctx context.Context, request Request) (Answer, error) {
+	k.begin()
+	defer k.end()
+	answer, err := k.execute(ctx, &request)
+	if request.HoldDelivery {
+		return answer, err
+	}
+	return k.handOver(ctx, answer, err)
+}
+
+func (k *Kernel) execute(ctx context.Context, request *Request) (Answer, error) {
+	arrived := time.Now()
+	s, err := k.prepare(ctx, &request.Call)
+	if err != nil {
+		return Answer{}, err
+	}
+	owner := k.newOwner(s.tool)
+	defer func() { owner.unpin() }()
+	answer, err := k.submit(ctx, s, func(t transaction) error {
+		if s.undecided(t) || (s.tool != nil && t.State().Status() == domain.StatusApproved) {
+			return owner.advance(t, s.candidate)
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return Answer{}, err
+	case owner.owns(answer.Transaction):
+		return owner.dispatch(ctx, answer.Transaction).await(ctx, nil)
+	case answer.Transaction.Status().Ended() || (request.Wait <= 0 && !cancelled(ctx)):
+		return answer, nil
+	default:
+		return k.hold(ctx, request.Principal, answer, request.Wait-time.Since(arrived))
+	}
+}
+
+func (k *Kernel) handOver(ctx context.Context, answer Answer, err error) (Answer, error) {
+	if err == nil && ctx.Err() == nil {
+		k.Delivered(answer)
+	}
+	return answer, err
+}
+
+// Trial is what would happen to a call.
+type Trial struct {
+	Decision domain.Decision
+	// Failure is set when the call would be refused.
+	Failure *domain.Failure
+	// Key is the key that it would be claimed under, if any.
+	Key string
+}
+
+// DryRun judges a call as if its key were new, and records nothing.
+func (k *Kernel) DryRun(ctx context.Context, call domain.Call) (Trial, error) {
+	s, err := k.prepare(ctx, &call)
+	if err != nil {
+		return Trial{}, err
+	}
+	judged, failure := s.judge.Weigh(s.facts())
+	return Trial{judged.Decision, failure, s.claim.Key}, nil
+}

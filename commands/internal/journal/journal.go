@@ -1,0 +1,107 @@
+// Package journal is the one loop that loads streams, lets a command decide,
+// appends, and decides again after a conflict.
+//
+// Commands on one stream take turns against its cached state, which includes
+// appends that still wait for their commit. So they share commits rather than
+// conflict, and only another process can make a decision stale.
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/writ-kernel/writ/eventstore"
+)
+
+var (
+	// ErrUnavailable is a store that could not be read or written.
+	ErrUnavailable = errors.New("the store is unavailable")
+	// ErrOverloaded is more work than can be committed in time.
+	ErrOverloaded = errors.New("too many calls are waiting for a commit")
+)
+
+const (
+	// patience bounds one command's turns, reads and retries, and one commit.
+	patience = 30 * time.Second
+	// storeTries is how often a command runs while the store fails.
+	storeTries = 3
+	storePause = 20 * time.Millisecond
+)
+
+// Journal runs commands against one store.
+type Journal struct {
+	store eventstore.Store
+	queue *queue
+
+	mu      sync.Mutex
+	streams map[string]*stream
+}
+
+// New starts a journal. Close stops it.
+func New(store eventstore.Store) *Journal {
+	return &Journal{store: store, queue: startQueue(store), streams: map[string]*stream{}}
+}
+
+// Close finishes the commit in progress and fails every later one.
+func (j *Journal) Close() { j.queue.close() }
+
+// Run calls decide until what it decided is durable, and returns its error.
+// Events emitted before an error are still appended.
+//
+// decide may run many times, and may find a prefix of its own earlier events in
+// the log. It must have no effect beyond the unit and its own variables. The
+// context's end does not stop it, since an append cannot be taken back.
+func (j *Journal) Run(ctx context.Context, decide func(*Unit) error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	verify, failures := false, 0
+	for {
+		unit := &Unit{journal: j, ctx: ctx, verify: verify, doubtful: failures > 0}
+		verdict, err := unit.run(decide)
+		switch {
+		case err == nil:
+			return verdict
+		case errors.Is(err, errUnverified):
+			verify = true
+		case errors.Is(err, eventstore.ErrConflict):
+			if ctx.Err() != nil {
+				return ErrOverloaded
+			}
+			verify = true
+		default:
+			if failures++; failures == storeTries || ctx.Err() != nil {
+				return fmt.Errorf("%w: %w", ErrUnavailable, err)
+			}
+			time.Sleep(storePause * time.Duration(failures))
+		}
+	}
+}
+
+// Pin keeps a stream's state cached until the returned function is called.
+func (j *Journal) Pin(name string) (unpin func()) {
+	pinned := j.use(name)
+	return func() { j.leave(pinned) }
+}
+
+func (j *Journal) use(name string) *stream {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	used := j.streams[name]
+	if used == nil {
+		used = &stream{name: name, turn: make(chan struct{}, 1)}
+		j.streams[name] = used
+	}
+	used.users++
+	return used
+}
+
+func (j *Journal) leave(used *stream) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if used.users--; used.users == 0 {
+		delete(j.streams, used.name)
+	}
+}

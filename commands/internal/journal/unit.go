@@ -1,0 +1,177 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+// errUnverified is a decision that appends nothing and was made from the cache,
+// so that no version check would show it to be stale.
+var errUnverified = errors.New("decided from a cache that may be stale")
+
+// Unit is one pass of a command: the streams that it opened, and the events that it emitted.
+type Unit struct {
+	journal *Journal
+	ctx     context.Context
+	// verify makes Open catch up with the store rather than trust the cache.
+	verify   bool
+	doubtful bool
+
+	now    time.Time
+	leases []*lease
+	steps  []step
+	// storeErr is a failure to open a stream, which voids the pass.
+	storeErr error
+}
+
+// lease is a unit's turn on a stream.
+type lease struct {
+	stream *stream
+	// head runs ahead of the stream's as events are emitted and encoded.
+	head    head
+	cached  bool
+	written bool
+	// signs is true where an event needs a signature before it can be encoded.
+	signs bool
+	held  bool
+}
+
+// step is one emitted event.
+type step struct {
+	lease *lease
+	entry domain.Entry
+	sign  func(domain.Entry)
+}
+
+// Now is the time of the pass's events.
+func (u *Unit) Now() time.Time {
+	if u.now.IsZero() {
+		u.now = time.Now().UTC().Truncate(time.Microsecond)
+	}
+	return u.now
+}
+
+// Doubtful reports whether an earlier pass met a store error, and so may have landed.
+func (u *Unit) Doubtful() bool { return u.doubtful }
+
+// Cursor is an open stream.
+type Cursor[S Aggregate[S]] struct {
+	unit  *Unit
+	lease *lease
+}
+
+// Open waits for the stream's turn, which the unit keeps until its append is
+// queued. Units must open streams in one order, or they could wait for each
+// other. A stream's newest records are expected to hold one that restarts it.
+//
+// Whatever a unit opens is checked when it appends, whether it writes there or not.
+func Open[S Aggregate[S]](u *Unit, name string, newest int) (Cursor[S], error) {
+	if i := slices.IndexFunc(u.leases, func(l *lease) bool { return l.stream.name == name }); i >= 0 {
+		return Cursor[S]{u, u.leases[i]}, nil
+	}
+	opened, err := u.lease(name, &boxed[S]{}, newest)
+	if err != nil {
+		u.storeErr = err
+	}
+	return Cursor[S]{u, opened}, err
+}
+
+func (u *Unit) lease(name string, initial state, newest int) (*lease, error) {
+	used := u.journal.use(name)
+	opened := &lease{stream: used}
+	u.leases = append(u.leases, opened)
+	select {
+	case used.turn <- struct{}{}:
+		opened.held = true
+	case <-u.ctx.Done():
+		return nil, u.ctx.Err()
+	}
+	used.resolve()
+	switch {
+	case used.pending != nil:
+	case used.head.state != nil && !u.verify:
+		opened.cached = true
+	default:
+		if err := used.catchUp(u.ctx, u.journal.store, initial, newest); err != nil {
+			return nil, err
+		}
+	}
+	opened.head = used.head
+	return opened, nil
+}
+
+func (l *lease) release() {
+	if l.held {
+		l.held = false
+		<-l.stream.turn
+	}
+}
+
+// State is the stream's state, with the events that the unit has emitted.
+func (c Cursor[S]) State() S { return c.lease.head.state.(*boxed[S]).value }
+
+// Emit adds events to the unit's append, which keeps the order of emission.
+func (c Cursor[S]) Emit(events ...domain.Event) {
+	for _, event := range events {
+		c.EmitSigned(event, nil)
+	}
+}
+
+// EmitSigned adds an event that sign completes, once the entry has its Prev and
+// the unit's other streams are free for the next command.
+func (c Cursor[S]) EmitSigned(event domain.Event, sign func(domain.Entry)) {
+	entry := domain.Entry{Event: event, At: c.unit.Now()}
+	c.lease.head.state = c.lease.head.state.evolve(entry)
+	c.lease.written, c.lease.signs = true, c.lease.signs || sign != nil
+	c.unit.steps = append(c.unit.steps, step{c.lease, entry, sign})
+}
+
+// run makes one pass. It returns decide's error, and apart from that why the pass does not stand.
+func (u *Unit) run(decide func(*Unit) error) (verdict, err error) {
+	defer func() {
+		for _, opened := range u.leases {
+			opened.release()
+			u.journal.leave(opened.stream)
+		}
+	}()
+	verdict = decide(u)
+	switch {
+	case u.storeErr != nil:
+		return nil, u.storeErr
+	case len(u.steps) == 0:
+		return verdict, u.confirmReads()
+	default:
+		return verdict, u.commit()
+	}
+}
+
+// confirmReads makes sure that nobody is told of a state that is stale or not yet durable.
+func (u *Unit) confirmReads() error {
+	if slices.ContainsFunc(u.leases, func(l *lease) bool { return l.cached }) {
+		return errUnverified
+	}
+	basis := u.basis()
+	for _, opened := range u.leases {
+		opened.release()
+	}
+	for _, pending := range basis {
+		if pending.wait() != nil {
+			return errStaleBasis
+		}
+	}
+	return nil
+}
+
+// basis lists the uncommitted appends that the unit decided on top of.
+func (u *Unit) basis() (pending []*ticket) {
+	for _, opened := range u.leases {
+		if opened.stream.pending != nil {
+			pending = append(pending, opened.stream.pending)
+		}
+	}
+	return pending
+}

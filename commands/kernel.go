@@ -1,0 +1,125 @@
+// Package commands is Writ's kernel. It claims a call's key, judges it, seals
+// it, runs it at most once and records what happened. Every door ends here.
+package commands
+
+import (
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"github.com/google/uuid"
+
+	"github.com/writ-kernel/writ/commands/internal/journal"
+	"github.com/writ-kernel/writ/eventstore"
+)
+
+var (
+	// ErrUnavailable means that the store failed or the kernel is stopping. No tool was run.
+	ErrUnavailable = journal.ErrUnavailable
+	// ErrOverloaded means that too many calls wait for a commit. No tool was run.
+	ErrOverloaded = journal.ErrOverloaded
+	// ErrCancelled, as the cause of a context's end, cancels the call that it was
+	// given to. A context that ends for any other reason only stops the waiting.
+	ErrCancelled = errors.New("the call was cancelled")
+
+	errStopping = fmt.Errorf("%w: Writ is stopping", ErrUnavailable)
+)
+
+// Options are what a kernel is made of.
+type Options struct {
+	Store eventstore.Store
+	// Key signs seals and receipts.
+	Key ed25519.PrivateKey
+	// Log gets failures that no caller hears of. The default is slog.Default.
+	Log *slog.Logger
+}
+
+// Kernel runs commands on a store. It is safe for concurrent use, and any number
+// of kernels may share one log.
+type Kernel struct {
+	store   eventstore.Store
+	journal *journal.Journal
+	watcher *journal.Watcher
+	signer  *signer
+	log     *slog.Logger
+	setup   atomic.Pointer[setup]
+
+	// backlog is the weight of the calls that wait for their first commit.
+	backlog atomic.Int64
+	// afterwards bounds the appends that no caller waits for.
+	afterwards chan struct{}
+	// nudge wakes Serve early.
+	nudge    chan struct{}
+	draining chan struct{}
+	drain    func()
+
+	mu      sync.Mutex
+	busy    int
+	idle    chan struct{}
+	running map[uuid.UUID]*actuation
+}
+
+// New makes a kernel that can read and answer asks. It takes calls once it is configured.
+func New(options Options) (*Kernel, error) {
+	if options.Store == nil {
+		return nil, errors.New("a kernel needs a store")
+	}
+	signer, err := newSigner(options.Key)
+	if err != nil {
+		return nil, err
+	}
+	k := &Kernel{
+		store:      options.Store,
+		journal:    journal.New(options.Store),
+		watcher:    journal.NewWatcher(options.Store),
+		signer:     signer,
+		log:        cmp.Or(options.Log, slog.Default()),
+		afterwards: make(chan struct{}, maxAfterwards),
+		nudge:      make(chan struct{}, 1),
+		draining:   make(chan struct{}),
+		running:    map[uuid.UUID]*actuation{},
+	}
+	k.drain = sync.OnceFunc(func() { close(k.draining) })
+	return k, nil
+}
+
+// Drain refuses new calls and lets go of callers that only wait. Running calls go on.
+func (k *Kernel) Drain() { k.drain() }
+
+// Close drains the kernel and waits, within the context, until every running
+// call has been recorded. It leaves the store open.
+func (k *Kernel) Close(ctx context.Context) error {
+	k.Drain()
+	defer k.journal.Close()
+	select {
+	case <-k.whenIdle():
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("calls were still running: %w", ctx.Err())
+	}
+}
+
+// Ready returns an error unless the kernel would take a call now.
+func (k *Kernel) Ready(ctx context.Context) error {
+	if _, err := k.configured(); err != nil {
+		return err
+	}
+	if _, err := k.store.Head(ctx); err != nil {
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return nil
+}
+
+func (k *Kernel) stopping() bool {
+	select {
+	case <-k.draining:
+		return true
+	default:
+		return false
+	}
+}

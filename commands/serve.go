@@ -1,0 +1,92 @@
+package commands
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+const (
+	sweepInterval = 200 * time.Millisecond
+	// maxTending bounds the transactions that Serve looks at at once.
+	maxTending = 64
+)
+
+// Backlog finds the transactions that may need attention. It is only a hint,
+// and may be stale: each is read from its stream before anything is decided.
+type Backlog interface {
+	// Due lists the transactions that are in flight, approved, or past their expiry.
+	Due(ctx context.Context, now time.Time) ([]uuid.UUID, error)
+}
+
+// Serve does the work that no request asks for, until the context ends or the
+// kernel drains: it resumes approved calls, expires asks and seals, and recovers
+// attempts whose owners died. Any number of processes may serve one log.
+func (k *Kernel) Serve(ctx context.Context, backlog Backlog) {
+	s := sweeper{kernel: k, slots: make(chan struct{}, maxTending)}
+	defer s.looks.Wait()
+	tick := time.NewTicker(sweepInterval)
+	defer tick.Stop()
+	for failing := false; ; {
+		due, err := backlog.Due(ctx, time.Now())
+		if err == nil {
+			s.sweep(ctx, due)
+		} else if !failing && ctx.Err() == nil {
+			k.log.Error("could not list open transactions", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+			return
+		case <-k.draining:
+			return
+		case <-k.nudge:
+		case <-tick.C:
+		}
+	}
+}
+
+type sweeper struct {
+	kernel *Kernel
+	posts  map[uuid.UUID]*post
+	slots  chan struct{}
+	looks  sync.WaitGroup
+}
+
+// post is a vigil that lasts from one sweep to the next. Its lock is held during a look.
+type post struct {
+	sync.Mutex
+	vigil
+}
+
+func (s *sweeper) sweep(ctx context.Context, due []uuid.UUID) {
+	earlier := s.posts
+	s.posts = make(map[uuid.UUID]*post, len(due))
+	for _, id := range due {
+		p := earlier[id]
+		if p == nil {
+			p = &post{vigil: vigil{id: id, yields: true}}
+		}
+		s.posts[id] = p
+		if !p.TryLock() {
+			continue
+		}
+		select {
+		case s.slots <- struct{}{}:
+			s.looks.Go(func() { s.look(ctx, p) })
+		case <-ctx.Done():
+			p.Unlock()
+			return
+		}
+	}
+}
+
+func (s *sweeper) look(ctx context.Context, p *post) {
+	defer func() { <-s.slots }()
+	defer p.Unlock()
+	if _, err := s.kernel.tend(ctx, &p.vigil); err != nil && ctx.Err() == nil {
+		s.kernel.log.Error("could not tend a transaction", "transaction", p.id, "error", err)
+	}
+}

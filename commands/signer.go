@@ -1,0 +1,78 @@
+package commands
+
+import (
+	"crypto"
+	"crypto/ed25519"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/go-jose/go-jose/v4"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+// The two kinds of token differ in their "typ", so that neither passes for the other.
+const (
+	sealType    = "writ-seal+jwt"
+	receiptType = "writ-receipt+jwt"
+)
+
+type signer struct {
+	private ed25519.PrivateKey
+	public  jose.JSONWebKey
+	// The headers are encoded once; a receipt is signed for every call.
+	sealHeader, receiptHeader string
+}
+
+func newSigner(key ed25519.PrivateKey) (*signer, error) {
+	if len(key) != ed25519.PrivateKeySize {
+		return nil, errors.New("a kernel needs an Ed25519 signing key")
+	}
+	public := jose.JSONWebKey{Key: key.Public(), Algorithm: string(jose.EdDSA), Use: "sig"}
+	thumbprint, err := public.Thumbprint(crypto.SHA256)
+	if err != nil {
+		return nil, err
+	}
+	public.KeyID = base64.RawURLEncoding.EncodeToString(thumbprint)
+	header := func(tokenType string) string {
+		return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"alg":"EdDSA","kid":%q,"typ":%q}`, public.KeyID, tokenType))
+	}
+	return &signer{key, public, header(sealType), header(receiptType)}, nil
+}
+
+func sign[Claims domain.SealClaims | domain.ReceiptClaims](key ed25519.PrivateKey, header string, claims Claims) string {
+	// Claims are made of values that the log has already taken as JSON.
+	payload, _ := json.Marshal(claims)
+	encoding := base64.RawURLEncoding
+	token := make([]byte, 0, len(header)+encoding.EncodedLen(len(payload))+encoding.EncodedLen(ed25519.SignatureSize)+2)
+	token = encoding.AppendEncode(append(append(token, header...), '.'), payload)
+	signature := ed25519.Sign(key, token)
+	return string(encoding.AppendEncode(append(token, '.'), signature))
+}
+
+func (s *signer) seal(claims domain.SealClaims) string { return sign(s.private, s.sealHeader, claims) }
+
+func (s *signer) receipt(claims domain.ReceiptClaims) string {
+	return sign(s.private, s.receiptHeader, claims)
+}
+
+func (s *signer) readSeal(token string) (claims domain.SealClaims, err error) {
+	forged := domain.Errorf(domain.ErrForbidden, "this is not a seal that Writ signed")
+	signed, err := jose.ParseSignedCompact(token, []jose.SignatureAlgorithm{jose.EdDSA})
+	if err != nil || signed.Signatures[0].Protected.ExtraHeaders[jose.HeaderType] != sealType {
+		return claims, forged
+	}
+	payload, err := signed.Verify(s.public)
+	if err != nil || json.Unmarshal(payload, &claims) != nil {
+		return claims, forged
+	}
+	return claims, nil
+}
+
+// PublicKeys is the JSON Web Key Set that checks the kernel's seals and receipts.
+func (k *Kernel) PublicKeys() json.RawMessage {
+	set, _ := json.Marshal(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{k.signer.public}})
+	return set
+}

@@ -1,0 +1,106 @@
+package commands
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/writ-kernel/writ/commands/internal/journal"
+	"github.com/writ-kernel/writ/domain"
+)
+
+// vigil keeps watch over one open transaction, and moves it on when nobody else will.
+type vigil struct {
+	id uuid.UUID
+	// yields leaves an approved call to a request that waits for it in this
+	// process, which so gets the tool's whole result.
+	yields bool
+	// seen is the attempt in flight, and since when by this process's monotonic clock.
+	seen  domain.Abandon
+	since time.Time
+}
+
+// tended is the result of one look at a transaction.
+type tended struct {
+	state domain.Transaction
+	// running is set when the look resumed an approved call.
+	running *actuation
+	// due is when time alone will call for another look; 0 is never.
+	due time.Duration
+}
+
+// tend expires what has run out, recovers what has lost its owner, and resumes what is approved.
+func (k *Kernel) tend(ctx context.Context, v *vigil) (tended, error) {
+	state, err := k.apply(ctx, v.id, domain.Expire{})
+	if err != nil {
+		return tended{}, err
+	}
+	switch status := state.Status(); {
+	case status == domain.StatusInFlight:
+		return k.recover(ctx, v, state)
+	case status == domain.StatusApproved && (!v.yields || !k.watcher.Watched(domain.TransactionStream(v.id))):
+		return k.resume(ctx, state)
+	default:
+		return untilExpiry(state), nil
+	}
+}
+
+func untilExpiry(state domain.Transaction) tended {
+	expiry := state.Current().ExpiresAt()
+	if expiry.IsZero() {
+		return tended{state: state}
+	}
+	return tended{state: state, due: max(time.Until(expiry), time.Millisecond)}
+}
+
+// recover abandons an attempt that it has itself watched for a whole time-out.
+// It compares no clocks, so skew between processes cannot make it early.
+func (k *Kernel) recover(ctx context.Context, v *vigil, state domain.Transaction) (tended, error) {
+	attempt := state.Current()
+	if seen := (domain.Abandon{Attempt: attempt.ID(), Started: attempt.Start != nil}); seen != v.seen {
+		v.seen, v.since = seen, time.Now()
+	}
+	if due := attempt.Timeout() + reportGrace - time.Since(v.since); due > 0 {
+		return tended{state: state, due: due}, nil
+	}
+	state, err := k.apply(ctx, v.id, v.seen)
+	return tended{state: state}, err
+}
+
+// resume judges an approved call again and runs it, if this process has the very
+// tool that was approved. Of several that do, the stream version picks one.
+func (k *Kernel) resume(ctx context.Context, state domain.Transaction) (tended, error) {
+	approved := state.Current()
+	current, err := k.configured()
+	if err != nil || current.Namespace != approved.Claim.Namespace {
+		return untilExpiry(state), nil //nolint:nilerr // another process can resume it
+	}
+	if tool := current.Catalog.Tool(ctx, approved.Tool.Name); tool == nil || tool.binding() != approved.Ask.Binding {
+		return untilExpiry(state), nil
+	}
+	c, err := current.reexamine(ctx, approved.Claim)
+	if err != nil || c.tool == nil {
+		return untilExpiry(state), err
+	}
+	k.begin()
+	defer k.end()
+	owner := k.newOwner(c.tool)
+	defer func() { owner.unpin() }()
+	err = k.journal.Run(ctx, func(u *journal.Unit) error {
+		t, err := k.open(u, approved.Claim.Transaction)
+		if err != nil {
+			return err
+		}
+		if attempt := t.State().Current(); attempt.Status == domain.StatusApproved && attempt.Ask.Ask == approved.Ask.Ask {
+			err = owner.advance(t, c)
+		}
+		state = t.State()
+		return err
+	})
+	if err != nil || !owner.owns(state) {
+		return untilExpiry(state), err
+	}
+	// Whoever happened to look is not the call's caller, and cannot cancel it by leaving.
+	return tended{state: state, running: owner.dispatch(context.WithoutCancel(ctx), state)}, nil
+}

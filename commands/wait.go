@@ -1,0 +1,65 @@
+package commands
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+// Wait reads a transaction once it has ended, or as it stands after the time
+// given. Meanwhile it does for that transaction what Serve does for all.
+func (k *Kernel) Wait(ctx context.Context, reader domain.Principal, id uuid.UUID, limit time.Duration) (Answer, error) {
+	answer, err := k.Transaction(ctx, reader, id)
+	if err != nil || limit <= 0 || answer.Transaction.Status().Ended() {
+		return answer, err
+	}
+	// Only the request that made a call can cancel it through its context.
+	waiting, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	defer context.AfterFunc(ctx, stop)()
+	return k.hold(waiting, reader, answer, limit)
+}
+
+func (k *Kernel) hold(ctx context.Context, by domain.Principal, answer Answer, limit time.Duration) (Answer, error) {
+	watch := &vigil{id: answer.Transaction.ID()}
+	changed, stop := k.watcher.Watch(domain.TransactionStream(watch.id))
+	defer stop()
+	giveUp := time.NewTimer(limit)
+	defer giveUp.Stop()
+	for !cancelled(ctx) {
+		look, err := k.tend(ctx, watch)
+		if err != nil {
+			return Answer{}, err
+		}
+		if look.running != nil {
+			return look.running.await(ctx, giveUp.C)
+		}
+		answer.Transaction, answer.Result = look.state, look.state.Current().Output().Result
+		if look.state.Status().Ended() {
+			return answer, nil
+		}
+		var due <-chan time.Time
+		if look.due > 0 {
+			due = time.After(look.due)
+		}
+		select {
+		case <-changed:
+		case <-due:
+		case <-giveUp.C:
+			return answer, nil
+		case <-k.draining:
+			return answer, nil
+		case <-ctx.Done():
+			if !cancelled(ctx) {
+				return Answer{}, context.Cause(ctx)
+			}
+		}
+	}
+	if attempt := answer.Transaction.Current(); attempt.AwaitsAsk() {
+		return k.Approve(ctx, domain.Answer{Ask: attempt.Ask.Ask, By: by, Action: domain.ActionCancel})
+	}
+	return answer, nil
+}

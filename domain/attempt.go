@@ -1,0 +1,169 @@
+package domain
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Attempt is one try at a transaction's call. Its pointers are nil until the
+// attempt gets that far, and what they point to must not be changed.
+type Attempt struct {
+	Claim   *ExecutionClaimed
+	Tool    ToolRef
+	Status  Status
+	Failure *Failure
+	// Ruling is the latest decision.
+	Ruling     *Ruling
+	Ask        *Ask
+	Seal       *Sealed
+	Start      *ActuationStarted
+	Outcome    *OutcomeRecorded
+	Reconciled *Reconciled
+	// Ending holds the latest receipt.
+	Ending *Ending
+	// Contradicted means that an owner's late report disagrees with a reconciliation.
+	Contradicted bool
+
+	ClaimedAt, EndedAt time.Time
+}
+
+// ID is the attempt's random id.
+func (a Attempt) ID() uuid.UUID { return a.Claim.Attempt }
+
+// Undecided reports whether the attempt is claimed and not yet judged.
+func (a Attempt) Undecided() bool { return a.Status == StatusInFlight && a.Start == nil }
+
+// AwaitsAsk reports whether the attempt has an ask that is open, or approved and not yet used.
+func (a Attempt) AwaitsAsk() bool {
+	return a.Status == StatusPendingApproval || a.Status == StatusApproved
+}
+
+// Output is what the log keeps of the tool's answer, unless a reconciliation overruled it.
+func (a Attempt) Output() Output {
+	if a.Outcome == nil || a.Outcome.Status != a.Status {
+		return Output{}
+	}
+	return a.Outcome.Output
+}
+
+// ExpiresAt is when a waiting attempt runs out, and the zero time for any other.
+func (a Attempt) ExpiresAt() time.Time {
+	switch {
+	case a.AwaitsAsk():
+		return a.Ask.ExpiresAt
+	case a.Status == StatusSealed:
+		return a.Seal.ExpiresAt
+	default:
+		return time.Time{}
+	}
+}
+
+// Timeout is how long the owner of an attempt in flight has.
+func (a Attempt) Timeout() time.Duration {
+	if a.Start != nil {
+		return a.Start.Timeout
+	}
+	return a.Claim.Timeout
+}
+
+// Trace is the caller's trace, or one that starts with the attempt.
+func (a Attempt) Trace() Trace {
+	if a.Claim.Trace.Parent == "" {
+		return traceOf(a.ID())
+	}
+	return a.Claim.Trace
+}
+
+func (a Attempt) unheard() bool { return a.Start != nil && a.Outcome == nil && !a.Tool.ReadOnly() }
+
+func (a Attempt) ending() Ending { return Ending{Attempt: a.ID()} }
+
+func (a Attempt) evolve(entry Entry) Attempt {
+	if ending := EndingOf(entry.Event); ending != nil {
+		a.Ending, a.EndedAt = ending, entry.At
+	}
+	switch e := entry.Event.(type) {
+	case *Refused:
+		a.rule(&e.Ruling)
+		a.Status, a.Failure = StatusBlocked, &e.Failure
+	case *ApprovalRequested:
+		a.rule(&e.Ruling)
+		a.Ask = &Ask{ApprovalRequested: e, State: AskPending, OpenedAt: entry.At}
+		a.Status, a.Failure = StatusPendingApproval, Fail(ClassApprovalRequired, e.Ruling.Reason)
+	case *Approved:
+		if a.Ask = a.Ask.with(Vote{e, entry.At}, a.Claim.Principal.Name); a.Ask.State == AskApproved {
+			a.Status, a.Failure = StatusApproved, nil
+		}
+	case *Declined:
+		a.decline(e)
+	case *Expired:
+		a.expire()
+	case *Sealed:
+		a.rule(&e.Ruling)
+		a.Status, a.Seal = StatusSealed, e
+	case *ActuationStarted:
+		a.Status, a.Start = StatusInFlight, e
+	case *OutcomeRecorded:
+		a.hear(e)
+	case *Abandoned:
+		a.Status, a.Failure = e.Status, &e.Failure
+	case *Reconciled:
+		a.Status, a.Reconciled = e.Status, e
+		if e.Status == StatusExecuted {
+			a.Failure = nil
+		} else {
+			a.Failure = Fail(a.Failure.Class, withComment(e.By+" found that the call did not run", e.Note))
+		}
+	}
+	return a
+}
+
+func (a *Attempt) rule(ruling *Ruling) {
+	if a.Ruling = ruling; ruling.Tool.Name != "" {
+		a.Tool = ruling.Tool
+	}
+}
+
+func (a *Attempt) decline(e *Declined) {
+	state, class := AskDeclined, ClassDeclined
+	if e.Action == ActionCancel {
+		state, class = AskCancelled, ClassCancelled
+	}
+	a.Ask = a.Ask.closed(state)
+	a.Status, a.Failure = StatusBlocked, Fail(class, withComment(string(state)+" by "+e.By, e.Comment))
+}
+
+func (a *Attempt) expire() {
+	cause := "the seal expired unused"
+	if a.Status != StatusSealed {
+		if cause = "the ask expired unanswered"; a.Status == StatusApproved {
+			cause = "the approval expired unused"
+		}
+		a.Ask = a.Ask.closed(AskExpired)
+	}
+	a.Status, a.Failure = StatusBlocked, Fail(ClassExpired, cause)
+}
+
+// hear takes the owner's report. After a reconciliation, whichever of the two
+// says that the tool ran prevails, and "unknown" adds nothing.
+func (a *Attempt) hear(e *OutcomeRecorded) {
+	a.Outcome = e
+	if a.Reconciled != nil {
+		if e.Status == StatusUnknown {
+			return
+		}
+		a.Contradicted = (e.Status == StatusBlocked) != (a.Status == StatusBlocked)
+		if e.Status == StatusBlocked {
+			return
+		}
+	}
+	a.Status, a.Failure = e.Status, e.Failure
+}
+
+func withComment(text, comment string) string {
+	if comment == "" {
+		return text
+	}
+	return text + ": " + comment
+}

@@ -1,0 +1,118 @@
+package domain
+
+import (
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Start spends a seal, whose signature the caller has checked.
+type Start struct {
+	Seal SealClaims
+	// Binding and Timeout are those of the tool that is about to run.
+	Binding Digest
+	Timeout time.Duration
+	Owner   uuid.UUID
+}
+
+func (c Start) decide(t Transaction, now time.Time) ([]Event, error) {
+	attempt := t.latest
+	switch {
+	case attempt.Seal == nil || c.Seal != attempt.SealClaims():
+		return nil, Errorf(ErrForbidden, "the log holds no such seal")
+	case attempt.Start != nil:
+		return nil, Errorf(ErrWrongState, "this seal has been used")
+	case attempt.Status != StatusSealed || attempt.expired(now):
+		return nil, Errorf(ErrForbidden, "this seal has expired")
+	case c.Binding != attempt.Seal.Binding:
+		return nil, Errorf(ErrForbidden, "the tool's definition or destination is not the one that was sealed")
+	case t.acted != nil:
+		return nil, Errorf(ErrForbidden, "an earlier attempt under this key turned out to have run")
+	}
+	timeout := attempt.Claim.Context.cut(now.Add(c.Timeout)).Sub(now)
+	return []Event{&ActuationStarted{Owner: c.Owner, Timeout: max(timeout, 0)}}, nil
+}
+
+// Report records what a dispatch did. Only its owner may, once, however late.
+// It decides nothing when the report is already there.
+type Report struct {
+	Owner   uuid.UUID
+	Status  Status
+	Failure *Failure
+	Output  Output
+}
+
+func (c Report) decide(t Transaction, _ time.Time) ([]Event, error) {
+	attempts := append(slices.Clip(t.unheard), t.latest)
+	i := slices.IndexFunc(attempts, func(a Attempt) bool { return a.OwnedBy(c.Owner) && a.Outcome == nil })
+	if i < 0 {
+		return nil, nil
+	}
+	status, failure := c.Status, c.Failure
+	if !status.Settled() {
+		status = attempts[i].statusInDoubt()
+	}
+	if failure == nil && status != StatusExecuted {
+		failure = Fail(ClassExecution, "the tool gave no cause")
+	}
+	return []Event{&OutcomeRecorded{Status: status, Failure: failure, Output: c.Output, Ending: attempts[i].ending()}}, nil
+}
+
+// OwnedBy reports whether this owner started the attempt's dispatch.
+func (a Attempt) OwnedBy(owner uuid.UUID) bool { return a.Start != nil && a.Start.Owner == owner }
+
+// statusInDoubt is the status of a dispatch that gave no clear answer.
+func (a Attempt) statusInDoubt() Status {
+	if a.Tool.ReadOnly() {
+		return StatusFailed
+	}
+	return StatusUnknown
+}
+
+// Abandon ends an attempt in flight. The caller has watched it stand still for
+// its whole time-out, so it decides nothing if the attempt has moved since.
+type Abandon struct {
+	Attempt uuid.UUID
+	// Started is whether the dispatch had begun when the watch did.
+	Started bool
+}
+
+func (c Abandon) decide(t Transaction, _ time.Time) ([]Event, error) {
+	attempt := t.latest
+	if attempt.Status != StatusInFlight || attempt.ID() != c.Attempt || (attempt.Start != nil) != c.Started {
+		return nil, nil
+	}
+	status, cause := StatusBlocked, "the attempt's owner stopped before it sent anything"
+	if c.Started {
+		status, cause = attempt.statusInDoubt(), "no outcome was reported within the time-out"
+	}
+	return []Event{&Abandoned{Status: status, Failure: *Fail(ClassTimeout, cause), Ending: attempt.ending()}}, nil
+}
+
+// Reconcile settles an unknown attempt on an operator's word.
+type Reconcile struct {
+	By     Principal
+	Status Status
+	Note   string
+}
+
+func (c Reconcile) decide(t Transaction, _ time.Time) ([]Event, error) {
+	if err := c.By.Require(RoleOperator); err != nil {
+		return nil, err
+	}
+	if c.Status != StatusExecuted && c.Status != StatusBlocked {
+		return nil, Errorf(ErrInvalid, "status must be executed or blocked")
+	}
+	if err := checkText("note", c.Note, maxMessageBytes); err != nil {
+		return nil, err
+	}
+	attempt := t.latest
+	switch done := attempt.Reconciled; {
+	case done != nil && done.By == c.By.Name && done.Status == c.Status:
+		return nil, Errorf(ErrRepeated, "the transaction is already reconciled as %s", c.Status)
+	case attempt.Status != StatusUnknown:
+		return nil, Errorf(ErrWrongState, "only an unknown transaction can be reconciled, and this one is %s", t.Status())
+	}
+	return []Event{&Reconciled{Status: c.Status, By: c.By.Name, Note: c.Note, Ending: attempt.ending()}}, nil
+}

@@ -1,0 +1,70 @@
+package domain
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Claim asks for an attempt at a call. It decides no event when the transaction
+// is to be replayed, and ErrKeyConflict when it belongs to a different call.
+type Claim struct {
+	Transaction, Attempt uuid.UUID
+	Namespace            string
+	Call                 *Call
+	// Key is the key in force, which may not be the caller's.
+	Key     string
+	Tool    ToolRef
+	Timeout time.Duration
+	// Retry is true when the caller or the tool wants another attempt after a blocked one.
+	Retry bool
+	Join  string
+}
+
+func (c Claim) decide(t Transaction, _ time.Time) ([]Event, error) {
+	if !t.Exists() {
+		return []Event{c.event(0)}, nil
+	}
+	current := t.Current()
+	switch {
+	case current.Claim.Principal.Name != c.Call.Principal.Name:
+		return nil, ErrKeyConflict
+	case c.Retry && t.latest.ID() != c.Attempt && current.retryable():
+		unheard := len(t.unheard)
+		if current.unheard() {
+			unheard++
+		}
+		return []Event{c.event(unheard)}, nil
+	case current.Claim.Input != c.Call.Arguments.digest:
+		return nil, ErrKeyConflict
+	default:
+		return nil, nil
+	}
+}
+
+func (a Attempt) retryable() bool {
+	return !a.Contradicted && (a.Status == StatusBlocked || (a.Status == StatusFailed && a.Tool.ReadOnly()))
+}
+
+func (c Claim) event(unheard int) *ExecutionClaimed {
+	return &ExecutionClaimed{
+		Transaction: c.Transaction,
+		Attempt:     c.Attempt,
+		Namespace:   c.Namespace,
+		Tool:        c.Tool,
+		WantVersion: c.Call.Version,
+		Key:         c.Key,
+		Principal:   c.Call.Principal,
+		Session:     c.Call.Session,
+		Arguments:   c.Call.Arguments.raw,
+		Input:       c.Call.Arguments.digest,
+		Context:     c.Call.Context,
+		Trace:       c.Call.Trace.valid(),
+		Timeout:     c.Timeout,
+		Join:        c.Join,
+		Unheard:     unheard,
+	}
+}
+
+// Facts is what rules would read about the claim's call.
+func (c Claim) Facts(now time.Time) *Facts { return c.event(0).facts(c.Call.Arguments, c.Tool, now) }

@@ -1,0 +1,98 @@
+package domain
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// Event is something that happened. Events are pointers, and do not change once stored.
+type Event interface {
+	// kind gives the name and version under which the event is stored.
+	kind() kind
+}
+
+type kind struct {
+	name    string
+	version int
+}
+
+// eventTypes makes an empty event for each stored name.
+var eventTypes = byName(
+	newEvent[ExecutionClaimed], newEvent[Refused], newEvent[ApprovalRequested],
+	newEvent[Approved], newEvent[Declined], newEvent[Expired], newEvent[Sealed],
+	newEvent[ActuationStarted], newEvent[OutcomeRecorded], newEvent[Abandoned], newEvent[Reconciled],
+	newEvent[JoinOpened], newEvent[Delivered], newEvent[Resubmitted], newEvent[KeyConflicted],
+	newEvent[PolicyStored], newEvent[KeysDeclared],
+)
+
+func newEvent[T any, P interface {
+	*T
+	Event
+}]() Event {
+	return P(new(T))
+}
+
+func byName(makers ...func() Event) map[string]func() Event {
+	types := make(map[string]func() Event, len(makers))
+	for _, maker := range makers {
+		types[maker().kind().name] = maker
+	}
+	return types
+}
+
+// Entry is an event as its stream holds it.
+type Entry struct {
+	Event Event
+	At    time.Time
+	// Prev is the digest of the stored bytes of the entry before it, or ChainStart.
+	Prev Digest
+}
+
+// ChainStart is the Prev of a stream's first entry. It ties the chain to the stream's name.
+func ChainStart(stream string) Digest { return DigestOf([]byte(stream)) }
+
+// Type is the name under which the event is stored.
+func (e Entry) Type() string { return e.Event.kind().name }
+
+// Restarts reports whether folding from this entry on gives the stream's whole
+// state, so that a reader can skip what came before.
+func (e Entry) Restarts() bool {
+	event, ok := e.Event.(interface{ restarts() bool })
+	return ok && event.restarts()
+}
+
+type envelope struct {
+	Type    string    `json:"type"`
+	Version int       `json:"v"`
+	At      time.Time `json:"at"`
+	Prev    Digest    `json:"prev"`
+	Data    Event     `json:"data"`
+}
+
+// Encode gives the bytes that are stored and hashed.
+func (e Entry) Encode() ([]byte, error) {
+	kind := e.Event.kind()
+	return marshal(envelope{kind.name, kind.version, e.At, e.Prev, e.Event})
+}
+
+// DecodeEntry reads what Encode wrote. An event that this release does not know
+// is an error, never skipped: it might be the one that forbids a call.
+func DecodeEntry(eventType string, data []byte) (Entry, error) {
+	maker, known := eventTypes[eventType]
+	if !known {
+		return Entry{}, fmt.Errorf("event type %q is unknown; a newer Writ may have written it", eventType)
+	}
+	stored := envelope{Data: maker()}
+	want := stored.Data.kind()
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return Entry{}, fmt.Errorf("event %s is damaged: %w", eventType, err)
+	}
+	if stored.Data == nil || stored.Type != want.name {
+		return Entry{}, fmt.Errorf("event %s is damaged: it holds no such event", eventType)
+	}
+	if stored.Version != want.version {
+		return Entry{}, fmt.Errorf("event %s has version %d, and this Writ reads version %d", eventType, stored.Version, want.version)
+	}
+	return Entry{Event: stored.Data, At: stored.At, Prev: stored.Prev}, nil
+}

@@ -1,0 +1,83 @@
+package domain
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// ReceiptClaims is the signed payload of a receipt.
+type ReceiptClaims struct {
+	ID           uuid.UUID       `json:"id"`
+	Transaction  uuid.UUID       `json:"transaction"`
+	Attempt      uuid.UUID       `json:"attempt"`
+	Tool         string          `json:"tool"`
+	Version      string          `json:"version,omitempty"`
+	Actuator     string          `json:"actuator,omitempty"`
+	Status       Status          `json:"status"`
+	ErrorClass   Class           `json:"error_class,omitempty"`
+	Input        Digest          `json:"input_digest"`
+	Output       Digest          `json:"output_digest,omitempty"`
+	Artifacts    []string        `json:"artifacts,omitempty"`
+	Policy       Digest          `json:"policy_digest,omitempty"`
+	Approval     ReceiptApproval `json:"approval"`
+	ReconciledBy string          `json:"reconciled_by,omitempty"`
+	Principal    string          `json:"principal"`
+	StartedAt    time.Time       `json:"started_at"`
+	FinishedAt   time.Time       `json:"finished_at"`
+	Trace
+	// Prev is the hash of the event before the one that holds the receipt.
+	Prev    Digest      `json:"prev"`
+	Context CallContext `json:"context"`
+}
+
+// ReceiptApproval is what a receipt says of the attempt's ask.
+type ReceiptApproval struct {
+	// State is "not_asked" where there was no ask.
+	State     AskState `json:"state"`
+	Approvers []string `json:"approvers,omitempty"`
+}
+
+// Receipt gives the claims for an entry that ends an attempt, from the state
+// before that entry.
+func (t Transaction) Receipt(id uuid.UUID, entry Entry) ReceiptClaims {
+	attempt := t.latest
+	if i := t.earlier(entry.Event); i >= 0 {
+		attempt = t.unheard[i]
+	}
+	attempt = attempt.evolve(entry)
+	claims := ReceiptClaims{
+		ID:          id,
+		Transaction: t.ID(),
+		Attempt:     attempt.ID(),
+		Tool:        attempt.Tool.Name,
+		Version:     attempt.Tool.Version,
+		Actuator:    attempt.Tool.Actuator,
+		Status:      attempt.Status,
+		Input:       attempt.Claim.Input,
+		Output:      attempt.Output().Digest,
+		Artifacts:   attempt.Output().Artifacts,
+		Approval:    ReceiptApproval{State: "not_asked"},
+		Principal:   attempt.Claim.Principal.Name,
+		StartedAt:   attempt.ClaimedAt,
+		FinishedAt:  entry.At,
+		Trace:       attempt.Trace(),
+		Prev:        entry.Prev,
+		Context:     attempt.Claim.Context,
+	}
+	claims.Context.RetryOwner = cmp.Or(claims.Context.RetryOwner, "external")
+	if attempt.Failure != nil {
+		claims.ErrorClass = attempt.Failure.Class
+	}
+	if attempt.Ruling != nil {
+		claims.Policy = attempt.Ruling.Policy
+	}
+	if attempt.Ask != nil {
+		claims.Approval = ReceiptApproval{attempt.Ask.State, attempt.Ask.Approvers()}
+	}
+	if attempt.Reconciled != nil {
+		claims.ReconciledBy = attempt.Reconciled.By
+	}
+	return claims
+}

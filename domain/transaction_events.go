@@ -1,0 +1,147 @@
+package domain
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// ExecutionClaimed opens an attempt. It holds the call, which every later
+// decision of the attempt reads.
+type ExecutionClaimed struct {
+	Transaction uuid.UUID `json:"transaction"`
+	Attempt     uuid.UUID `json:"attempt"`
+	Namespace   string    `json:"namespace"`
+	Tool        ToolRef   `json:"tool"`
+	// WantVersion is the version that the caller asked for.
+	WantVersion string          `json:"want_version,omitempty"`
+	Key         string          `json:"key,omitempty"`
+	Principal   Principal       `json:"principal"`
+	Session     string          `json:"session,omitempty"`
+	Arguments   json.RawMessage `json:"arguments"`
+	Input       Digest          `json:"input"`
+	Context     CallContext     `json:"context,omitzero"`
+	Trace       Trace           `json:"trace,omitzero"`
+	// Timeout is how long the owner has to decide before recovery may step in.
+	Timeout time.Duration `json:"timeout_ns"`
+	// Join is the stream through which a call with no key claimed.
+	Join string `json:"join,omitempty"`
+	// Unheard counts the earlier attempts whose owners might still report.
+	Unheard int `json:"unheard,omitempty"`
+}
+
+// Ruling is a decision, and what it read beyond the claim and the event's time.
+type Ruling struct {
+	Decision
+	Policy Digest `json:"policy"`
+	// Tool is set when the tool is no longer as it was claimed.
+	Tool ToolRef `json:"tool,omitzero"`
+}
+
+// Ending is the part of every event that ends an attempt.
+type Ending struct {
+	Attempt uuid.UUID `json:"attempt"`
+	// ReceiptID and Receipt, a compact JWS, are set as the event is stored.
+	ReceiptID uuid.UUID `json:"receipt_id"`
+	Receipt   string    `json:"receipt"`
+}
+
+func (e *Ending) ending() *Ending { return e }
+
+// EndingOf returns the Ending of an event that has one, or nil.
+func EndingOf(event Event) *Ending {
+	if ender, ok := event.(interface{ ending() *Ending }); ok {
+		return ender.ending()
+	}
+	return nil
+}
+
+// Refused ends an attempt that failed a check or that a rule denied.
+type Refused struct {
+	Ruling  Ruling  `json:"decision"`
+	Failure Failure `json:"error"`
+	Ending
+}
+
+// ApprovalRequested opens an ask, in place of any earlier one.
+type ApprovalRequested struct {
+	Ask       AskID     `json:"ask"`
+	Ruling    Ruling    `json:"decision"`
+	Needs     []Need    `json:"needs"`
+	Binding   Digest    `json:"binding"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Approved is one person's vote for an ask.
+type Approved struct {
+	Ask     AskID  `json:"ask"`
+	By      string `json:"by"`
+	Roles   []Role `json:"roles,omitempty"`
+	Comment string `json:"comment,omitempty"`
+}
+
+// Declined ends an attempt whose ask was declined or cancelled.
+type Declined struct {
+	Ask     AskID  `json:"ask"`
+	Action  Action `json:"action"`
+	By      string `json:"by"`
+	Comment string `json:"comment,omitempty"`
+	Ending
+}
+
+// Expired ends an attempt whose ask, approval or seal ran out unused.
+type Expired struct{ Ending }
+
+// Sealed permits one dispatch of exactly this input to exactly this tool.
+type Sealed struct {
+	Ruling    Ruling    `json:"decision"`
+	Binding   Digest    `json:"binding"`
+	Input     Digest    `json:"input"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// ActuationStarted spends the seal. From here on the tool may have acted.
+type ActuationStarted struct {
+	// Owner is random, so that of several processes which resume one attempt,
+	// each can tell whether the append that landed was its own.
+	Owner   uuid.UUID     `json:"owner"`
+	Timeout time.Duration `json:"timeout_ns"`
+}
+
+// OutcomeRecorded is the owner's report of a dispatch.
+type OutcomeRecorded struct {
+	Status  Status   `json:"status"`
+	Failure *Failure `json:"error,omitempty"`
+	Output  Output   `json:"output,omitzero"`
+	Ending
+}
+
+// Abandoned ends an attempt whose owner was not heard from in time.
+type Abandoned struct {
+	Status  Status  `json:"status"`
+	Failure Failure `json:"error"`
+	Ending
+}
+
+// Reconciled is an operator's finding of what an unknown attempt did.
+type Reconciled struct {
+	Status Status `json:"status"`
+	By     string `json:"by"`
+	Note   string `json:"note,omitempty"`
+	Ending
+}
+
+func (*ExecutionClaimed) kind() kind  { return kind{"ExecutionClaimed", 1} }
+func (*Refused) kind() kind           { return kind{"Refused", 1} }
+func (*ApprovalRequested) kind() kind { return kind{"ApprovalRequested", 1} }
+func (*Approved) kind() kind          { return kind{"Approved", 1} }
+func (*Declined) kind() kind          { return kind{"Declined", 1} }
+func (*Expired) kind() kind           { return kind{"Expired", 1} }
+func (*Sealed) kind() kind            { return kind{"Sealed", 1} }
+func (*ActuationStarted) kind() kind  { return kind{"ActuationStarted", 1} }
+func (*OutcomeRecorded) kind() kind   { return kind{"OutcomeRecorded", 1} }
+func (*Abandoned) kind() kind         { return kind{"Abandoned", 1} }
+func (*Reconciled) kind() kind        { return kind{"Reconciled", 1} }
+
+func (e *ExecutionClaimed) restarts() bool { return e.Unheard == 0 }
