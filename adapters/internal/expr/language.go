@@ -1,0 +1,73 @@
+package expr
+
+import (
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/functions"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/ext"
+)
+
+const maxSourceCharacters = 20_000
+
+// language is the CEL environment and the implementations of its functions.
+type language struct {
+	env     *cel.Env
+	library map[string]*functions.Overload
+}
+
+var sharedLanguage = sync.OnceValues(func() (*language, error) {
+	registry, err := types.NewRegistry()
+	if err != nil {
+		return nil, err
+	}
+	if err := registry.RegisterType(types.OptionalType); err != nil {
+		return nil, err
+	}
+	same := cel.TypeParamType("T")
+	options := []cel.EnvOption{
+		cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.Sets(),
+		cel.CustomTypeAdapter(values),
+		cel.CustomTypeProvider(recordProvider{registry}),
+		cel.ParserExpressionSizeLimit(maxSourceCharacters),
+		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
+		cel.Constant("number", cel.DynType, numberType),
+		declare(doubleFunction, cel.IntType, cel.DynType),
+		declare(nameFunction, cel.StringType, cel.StringType),
+		declare(indexFunction, same, same),
+		declare(rangeFunction, same, same),
+		declare(stepFunction, cel.BoolType, cel.BoolType, cel.IntType),
+	}
+	for name, declared := range variables {
+		options = append(options, cel.Variable(name, declared.typ))
+	}
+	env, err := cel.NewEnv(options...)
+	if err != nil {
+		return nil, err
+	}
+	library, err := bindingsByName(env)
+	return &language{env: env, library: library}, err
+})
+
+// declare makes a function known to the type checker; ownFunctions implements it.
+func declare(name string, result *cel.Type, args ...*cel.Type) cel.EnvOption {
+	return cel.Function(name, cel.Overload(name, args, result))
+}
+
+// bindingsByName finds, for each function, the binding that picks an overload at run time.
+func bindingsByName(env *cel.Env) (map[string]*functions.Overload, error) {
+	library := map[string]*functions.Overload{}
+	for name, function := range env.Functions() {
+		bindings, err := function.Bindings()
+		if err != nil {
+			return nil, err
+		}
+		for _, binding := range bindings {
+			if binding.Operator == name {
+				library[name] = binding
+			}
+		}
+	}
+	return library, nil
+}
