@@ -7,9 +7,8 @@ import (
 )
 
 const (
-	// Stream names are random, so each batch dirties index pages all over the file.
-	// A large cache and rare checkpoints let many commits share each page's cost.
-	writerSettings = `PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 67108864`
+	// The limit gives back the disk space of a WAL that outsize records once filled.
+	writerSettings = `PRAGMA journal_size_limit = 67108864`
 	readerSettings = `PRAGMA query_only = 1`
 )
 
