@@ -1,0 +1,97 @@
+// Package config reads Writ's YAML config, and starts the tools that it describes.
+//
+// Reading needs no environment variable and starts nothing. Secrets come in
+// later, through Credentials and Start.
+package config
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+// Config is a config that has passed every check that needs no environment.
+type Config struct {
+	file string
+	// dir is the file's folder, absolute.
+	dir        string
+	namespace  string
+	fallback   domain.Verdict
+	anonymous  string
+	principals []principal
+	servers    []server
+	tools      []tool
+	rules      []rule
+	// secrets are the variables that child programs must not inherit.
+	secrets map[string]bool
+}
+
+// Builtin is the config for when there is no file: reads run, the rest asks, and there are no tools.
+func Builtin() *Config {
+	return &Config{file: "built-in config", namespace: "default", fallback: domain.VerdictAsk, secrets: map[string]bool{}}
+}
+
+// Load reads a config file.
+func Load(path string) (*Config, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse reads a config's text. The name is the file's path: relative folders
+// start from its folder. An error has one line, "file:line: cause", for each problem.
+func Parse(name string, text []byte) (*Config, error) {
+	dir, err := filepath.Abs(filepath.Dir(name))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	r := reader{problems: &problems{file: name}, config: Builtin()}
+	r.config.file, r.config.dir = name, dir
+	if root := parseYAML(text, r.problems); root != nil {
+		r.top(root)
+	}
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	return r.config, nil
+}
+
+// reader fills a config from YAML nodes, and carries on past problems.
+type reader struct {
+	*problems
+	config *Config
+}
+
+func (r *reader) top(root *node) {
+	c := r.config
+	var anonymous *entry
+	r.object(entry{name: "the config", line: root.line, node: root}, keys{
+		"version": func(e entry) {
+			if version := r.text(e); version != "" && version != "1" {
+				r.add(e.line, "version must be 1, not %s", quote(version))
+			}
+		},
+		"namespace":  func(e entry) { c.namespace = r.name(e) },
+		"default":    func(e entry) { c.fallback = r.verdict(e) },
+		"anonymous":  func(e entry) { anonymous = &e },
+		"principals": func(e entry) { r.each(e, r.principal) },
+		"servers":    func(e entry) { r.each(e, r.server) },
+		"tools":      func(e entry) { r.each(e, r.tool) },
+		"rules":      r.ruleList,
+	})
+	if anonymous != nil {
+		r.anonymous(*anonymous)
+	}
+	r.requireTokens()
+	r.requireServersForOverlays()
+}

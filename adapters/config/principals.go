@@ -1,0 +1,101 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+type principal struct {
+	domain.Principal
+	line      int
+	tokenEnv  string
+	tokenLine int
+}
+
+var builtinRoles = []domain.Role{domain.RoleAgent, domain.RoleApprover, domain.RoleOperator, domain.RoleAuditor}
+
+func (r *reader) principal(e entry) {
+	p := principal{Principal: domain.Principal{Name: e.name}, line: e.line}
+	r.checkName(e.line, "a principal's name", p.Name)
+	if lower := strings.ToLower(p.Name); lower == "local-agent" || strings.HasPrefix(lower, "local:") {
+		r.add(e.line, "the name %s is reserved for commands that run without a token", quote(p.Name))
+	}
+	e.name = "principal " + quote(p.Name)
+	found := r.object(e, keys{
+		"token_env": func(e entry) { p.tokenEnv, p.tokenLine = r.tokenVariable(e), e.line },
+		"roles":     func(e entry) { p.Roles = r.roles(r.list(e)) },
+		"attrs":     func(e entry) { p.Attrs = r.jsonObject(e) },
+		"attended":  func(e entry) { p.Attended = r.boolean(e) },
+	})
+	if found != nil {
+		r.config.principals = append(r.config.principals, p)
+	}
+}
+
+func (r *reader) tokenVariable(e entry) string {
+	name := r.text(e)
+	switch {
+	case name == "":
+	case !variableName.MatchString(name):
+		// The value is not shown, since it may be the token itself.
+		r.add(e.line, "token_env must be the bare name of an environment variable, such as BOT_TOKEN")
+	case slices.ContainsFunc(r.config.principals, func(other principal) bool { return other.tokenEnv == name }):
+		r.add(e.line, "another principal already takes its token from %s", name)
+	default:
+		r.config.secrets[name] = true
+	}
+	return name
+}
+
+func (r *reader) roles(items []entry) []domain.Role {
+	var roles []domain.Role
+	for _, item := range items {
+		role := domain.Role(r.word(item))
+		if lower := domain.Role(strings.ToLower(string(role))); slices.Contains(builtinRoles, lower) {
+			role = lower
+		}
+		if !slices.Contains(roles, role) {
+			roles = append(roles, role)
+		}
+	}
+	return roles
+}
+
+// anonymous keeps whoever has no token from answering any ask.
+func (r *reader) anonymous(e entry) {
+	c := r.config
+	if c.anonymous = r.text(e); c.anonymous == "" {
+		return
+	}
+	var names []string
+	for _, p := range c.principals {
+		names = append(names, p.Name)
+	}
+	i := slices.Index(names, c.anonymous)
+	if i < 0 {
+		r.add(e.line, "anonymous names %s, which is not among the principals; %s", quote(c.anonymous), suggest(c.anonymous, names))
+		return
+	}
+	p := c.principals[i]
+	if p.Has(domain.RoleApprover) {
+		r.add(e.line, "the anonymous principal %s must not be an approver", quote(p.Name))
+	}
+	if p.Attended {
+		r.add(e.line, "the anonymous principal %s must not be attended", quote(p.Name))
+	}
+	for _, rule := range c.rules {
+		if p.Has(rule.Approvers...) {
+			r.add(e.line, "the anonymous principal %s must not hold a role that approves for rule %s", quote(p.Name), quote(rule.Name))
+		}
+	}
+}
+
+func (r *reader) requireTokens() {
+	for _, p := range r.config.principals {
+		if p.tokenLine == 0 && p.Name != r.config.anonymous {
+			r.add(p.line, "principal %s needs token_env, the name of the variable that holds its token", quote(p.Name))
+		}
+	}
+}
