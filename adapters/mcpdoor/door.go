@@ -1,0 +1,101 @@
+// Package mcpdoor lets MCP clients call the kernel's tools, over HTTP and stdio.
+//
+// The SDK's server speaks the protocol. Each transport adds a visit to every
+// request, with what the SDK does not pass on: the principal, the exact bytes,
+// and whether the answer reached the client.
+package mcpdoor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/writ-kernel/writ/adapters/internal/wire"
+	"github.com/writ-kernel/writ/commands"
+)
+
+// maxHold is under the 60 seconds after which many clients give up.
+const maxHold = 50 * time.Second
+
+// Options configure a door.
+type Options struct {
+	// Version is Writ's, as clients are told.
+	Version string
+	// Log gets the failures whose cause a client is not told. It may be nil.
+	Log *slog.Logger
+
+	hold time.Duration // tests shorten maxHold
+}
+
+type door struct {
+	kernel *commands.Kernel
+	server *mcp.Server
+	log    *slog.Logger
+	hold   time.Duration
+}
+
+func newDoor(kernel *commands.Kernel, options Options) *door {
+	d := &door{kernel: kernel, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)), hold: cmp.Or(options.hold, maxHold)}
+	d.server = mcp.NewServer(&mcp.Implementation{Name: "writ", Version: options.Version}, &mcp.ServerOptions{
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+	})
+	d.server.AddReceivingMiddleware(d.answerTools)
+	return d
+}
+
+// answerTools stands in for the SDK's registry of tools: the kernel's list changes
+// by itself, and a call to an unknown name needs its receipt too.
+func (d *door) answerTools(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		switch request := request.(type) {
+		case *mcp.ListToolsRequest:
+			return d.listTools(ctx).forRevision(request.ProtocolVersion()), nil
+		case *mcp.CallToolRequest:
+			result, err := d.callTool(ctx, visitIn(request.Extra))
+			if err != nil {
+				return nil, err
+			}
+			return result.forRevision(request.ProtocolVersion()), nil
+		default:
+			return next(ctx, method, request)
+		}
+	}
+}
+
+func (d *door) callTool(ctx context.Context, v *visit) (*result, error) {
+	call, err := v.call()
+	if err != nil {
+		return d.turnAway(err)
+	}
+	// The SDK ends its context with no cause for notifications/cancelled, and with
+	// the connection's error otherwise. The kernel cancels a call only for the first.
+	defer context.AfterFunc(ctx, func() {
+		if cause := context.Cause(ctx); errors.Is(cause, context.Canceled) {
+			v.end(commands.ErrCancelled)
+		} else {
+			v.end(errHungUp)
+		}
+	})()
+	answer, err := d.kernel.Execute(v.ctx, commands.Request{Call: call, Wait: d.hold, HoldDelivery: true})
+	if err != nil {
+		return d.turnAway(err)
+	}
+	reply := d.resultOf(ctx, answer)
+	transaction := wire.Of(answer)
+	transaction.Arguments, transaction.Result = nil, nil
+	reply.Meta["writ/transaction"] = transaction
+	v.answer.Store(&answer)
+	return reply, nil
+}
+
+// delivered is called once the response to a visit has been flushed. A client
+// that cancelled will not read it.
+func (d *door) delivered(v *visit) {
+	if answer := v.answer.Swap(nil); answer != nil && !v.cancelled() {
+		d.kernel.Delivered(*answer)
+	}
+}

@@ -1,0 +1,135 @@
+package mcpdoor
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/writ-kernel/writ/adapters/internal/wire"
+	"github.com/writ-kernel/writ/commands"
+	"github.com/writ-kernel/writ/domain"
+)
+
+const idleSession = 2 * time.Hour
+
+// Handler serves streamable HTTP. Whatever mounts it checks Host, Origin and the
+// credential, and puts the principal in the request's context.
+func Handler(kernel *commands.Kernel, options Options) http.Handler {
+	d := newDoor(kernel, options)
+	// One SDK handler cannot serve both the revisions with sessions and those without.
+	handler := func(stateless bool) http.Handler {
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return d.server }, &mcp.StreamableHTTPOptions{
+			Stateless: stateless, SessionTimeout: idleSession, DisableLocalhostProtection: true, MaxRequestBodyBytes: -1,
+		})
+	}
+	return &httpDoor{door: d, sessions: handler(false), sessionless: handler(true)}
+}
+
+type httpDoor struct {
+	*door
+	sessions, sessionless http.Handler
+	cancellable           cancellable
+}
+
+func (h *httpDoor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	principal, known := wire.PrincipalFrom(r.Context())
+	switch forbidden := principal.Require(domain.RoleAgent); {
+	case !known:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		writeProblem(w, http.StatusUnauthorized, "a bearer token is required")
+	case forbidden != nil:
+		writeProblem(w, http.StatusForbidden, forbidden.Error())
+	case r.Method == http.MethodPost:
+		h.post(w, r, principal)
+	case r.Method == http.MethodDelete:
+		serveVisit(h.sessions, w, r, newVisit(r.Context(), principal, "", nil))
+	default:
+		// Writ says nothing unasked, and an open stream would hold up a shutdown.
+		w.Header().Set("Allow", "POST, DELETE")
+		writeProblem(w, http.StatusMethodNotAllowed, "Writ offers no stream here")
+	}
+}
+
+func (h *httpDoor) post(w http.ResponseWriter, r *http.Request, principal domain.Principal) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, domain.MaxRequestBytes))
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		writeRefusal(w, http.StatusRequestEntityTooLarge, tooLarge(body, nil))
+		return
+	}
+	if err != nil {
+		writeProblem(w, http.StatusBadRequest, "the body could not be read")
+		return
+	}
+	message, refusal := decode(body)
+	if refusal != nil {
+		writeRefusal(w, http.StatusBadRequest, refusal)
+		return
+	}
+
+	v, handler := newVisit(r.Context(), principal, r.Header.Get(headerSession), body), h.sessions
+	if r.Header.Get(headerRevision) >= firstSessionless {
+		v.session, handler = "", h.sessionless
+		switch request, ok := message.(*jsonrpc.Request); {
+		case ok && request.Method == methodCall:
+			defer h.cancellable.add(request.ID, v, r.Context().Done())()
+		case ok && request.Method == methodCancelled:
+			h.cancellable.cancel(principal, cancelledID(request))
+		}
+	}
+	serveVisit(handler, &deliveryWriter{ResponseWriter: w, door: h.door, visit: v, client: r.Context()}, r, v)
+}
+
+func serveVisit(handler http.Handler, w http.ResponseWriter, r *http.Request, v *visit) {
+	r = r.Clone(r.Context())
+	r.Body = io.NopCloser(bytes.NewReader(v.message))
+	// Only this middleware can give the SDK a TokenInfo, and it wants a token even of the anonymous.
+	r.Header.Set("Authorization", "Bearer checked")
+	vouch := func(context.Context, string, *http.Request) (*auth.TokenInfo, error) { return v.tokenInfo(), nil }
+	auth.RequireBearerToken(vouch, &auth.RequireBearerTokenOptions{AllowMissingExpiration: true})(handler).ServeHTTP(w, r)
+}
+
+// deliveryWriter notices when a call's answer has been flushed to a client that is still there.
+type deliveryWriter struct {
+	http.ResponseWriter
+	door    *door
+	visit   *visit
+	client  context.Context
+	written bool
+}
+
+func (w *deliveryWriter) Write(data []byte) (int, error) {
+	answering := w.visit.answer.Load() != nil && w.client.Err() == nil
+	n, err := w.ResponseWriter.Write(data)
+	w.written = answering && err == nil
+	return n, err
+}
+
+// FlushError is what http.ResponseController calls, as the SDK does after each event.
+func (w *deliveryWriter) FlushError() error {
+	err := http.NewResponseController(w.ResponseWriter).Flush()
+	if err == nil && w.written {
+		w.door.delivered(w.visit)
+	}
+	return err
+}
+
+func writeRefusal(w http.ResponseWriter, status int, refusal *jsonrpc.Response) {
+	body, _ := jsonrpc.EncodeMessage(refusal)
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
+}
+
+func writeProblem(w http.ResponseWriter, status int, detail string) {
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(object{"title": http.StatusText(status), "status": status, "detail": detail})
+}

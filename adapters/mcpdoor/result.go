@@ -1,0 +1,108 @@
+package mcpdoor
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/writ-kernel/writ/commands"
+	"github.com/writ-kernel/writ/domain"
+)
+
+// object is a JSON object to be written. What it has from elsewhere stays raw.
+type object = map[string]any
+
+func objectOf(raw json.RawMessage) object {
+	fields := object{}
+	for name, value := range members(raw) {
+		fields[name] = value
+	}
+	return fields
+}
+
+// result is an MCP result. The SDK's own types round numbers and drop the fields that they do not know.
+type result struct {
+	mcp.ResultBase
+	fields object
+	// sessionless are fields that only sessionless revisions have.
+	sessionless object
+}
+
+func newResult(fields object) *result {
+	return &result{ResultBase: mcp.ResultBase{Meta: mcp.Meta{}}, fields: fields}
+}
+
+func (r *result) forRevision(revision string) *result {
+	if revision >= firstSessionless {
+		r.fields["resultType"] = "complete"
+		maps.Copy(r.fields, r.sessionless)
+	}
+	return r
+}
+
+func (r *result) MarshalJSON() ([]byte, error) {
+	fields := maps.Clone(r.fields)
+	if len(r.Meta) > 0 {
+		fields["_meta"] = r.Meta
+	}
+	return marshal(fields)
+}
+
+// resultOf gives the tool's own result where there is one, and otherwise Writ's words.
+func (d *door) resultOf(ctx context.Context, answer commands.Answer) *result {
+	attempt := answer.Transaction.Current()
+	executed := attempt.Status == domain.StatusExecuted
+	switch {
+	case answer.Result == nil:
+		// Clients discard a success that lacks the structure its tool promises, and the words with it.
+		return textResult(!executed || d.promisesStructure(ctx, attempt.Tool.Name), explain(attempt))
+	case attempt.Tool.Actuator == nativeKind && isObject(answer.Result) && (executed || attempt.Status == domain.StatusFailed):
+		return passThrough(answer.Result, !executed)
+	case !executed:
+		return textResult(true, explain(attempt), textOf(answer.Result))
+	}
+	reply := textResult(false, textOf(answer.Result))
+	if isObject(answer.Result) {
+		reply.fields["structuredContent"] = answer.Result
+	}
+	return reply
+}
+
+// passThrough keeps all of an upstream result but what describes the hop that it came over.
+func passThrough(native json.RawMessage, isError bool) *result {
+	reply := newResult(objectOf(native))
+	meta, _ := reply.fields["_meta"].(json.RawMessage)
+	reply.Meta = objectOf(meta)
+	delete(reply.Meta, mcp.MetaKeyServerInfo)
+	delete(reply.fields, "_meta")
+	delete(reply.fields, "resultType")
+	if isError {
+		reply.fields["isError"] = true
+	}
+	return reply
+}
+
+func textResult(isError bool, texts ...string) *result {
+	content := make([]object, len(texts))
+	for i, text := range texts {
+		content[i] = object{"type": "text", "text": text}
+	}
+	reply := newResult(object{"content": content})
+	if isError {
+		reply.fields["isError"] = true
+	}
+	return reply
+}
+
+func isObject(raw json.RawMessage) bool { return bytes.HasPrefix(raw, []byte("{")) }
+
+// textOf gives a string's own text, and any other value as JSON.
+func textOf(raw json.RawMessage) string {
+	if bytes.HasPrefix(raw, []byte(`"`)) {
+		return stringOf(raw)
+	}
+	return string(raw)
+}
