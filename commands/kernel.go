@@ -88,20 +88,22 @@ func New(options Options) (*Kernel, error) {
 	return k, nil
 }
 
-// Drain refuses new calls and lets go of callers that only wait. Running calls go on.
-func (k *Kernel) Drain() { k.drain() }
-
-// Close drains the kernel and waits, within the context, until every running
-// call has been recorded. It leaves the store open.
-func (k *Kernel) Close(ctx context.Context) error {
-	k.Drain()
-	defer k.journal.Close()
+// Drain refuses new calls, lets go of callers that only wait, and then waits,
+// within the context, until every running call has been recorded.
+func (k *Kernel) Drain(ctx context.Context) error {
+	k.drain()
 	select {
 	case <-k.whenIdle():
 		return nil
 	case <-ctx.Done():
 		return fmt.Errorf("calls were still running: %w", ctx.Err())
 	}
+}
+
+// Close drains the kernel and stops it. It leaves the store open.
+func (k *Kernel) Close(ctx context.Context) error {
+	defer k.journal.Close()
+	return k.Drain(ctx)
 }
 
 // Ready returns an error unless the kernel would take a call now.

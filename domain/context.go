@@ -23,7 +23,7 @@ const (
 type CallContext struct {
 	Stage string `json:"stage,omitempty"`
 	// Deadline ends the call earlier than its tool's time-out.
-	Deadline      time.Time       `json:"deadline,omitzero" required:"false"`
+	Deadline      time.Time       `json:"deadline,omitzero"`
 	WorkloadClass string          `json:"workload_class,omitempty"`
 	Budget        json.RawMessage `json:"budget,omitempty"`
 	// RetryOwner is "external" in a receipt when the caller names none.

@@ -64,7 +64,7 @@ func (r *jsonReader) value(depth int) (any, error) {
 	switch first := r.next(); first {
 	case '{', '[':
 		if depth == r.maxDepth {
-			return nil, fmt.Errorf("the JSON nests deeper than %d levels", r.maxDepth)
+			return nil, fmt.Errorf("the JSON nests too deep (arguments may have %d levels)", MaxNesting)
 		}
 		r.at++
 		if first == '{' {

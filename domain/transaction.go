@@ -66,6 +66,9 @@ func (t Transaction) Exists() bool { return t.latest.Claim != nil }
 // ID is the id of a transaction that exists.
 func (t Transaction) ID() uuid.UUID { return t.latest.Claim.Transaction }
 
+// Latest is the attempt that was claimed last.
+func (t Transaction) Latest() Attempt { return t.latest }
+
 // Current is the attempt that speaks for the transaction: the latest, unless
 // that one is blocked and an earlier one turned out to have run.
 func (t Transaction) Current() Attempt {

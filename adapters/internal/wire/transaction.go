@@ -32,7 +32,7 @@ type Transaction struct {
 	Error         *domain.Failure  `json:"error,omitempty"`
 	Contradicted  bool             `json:"contradicted,omitempty" doc:"A late outcome disagrees with a reconciliation."`
 	Receipt       string           `json:"receipt,omitempty" doc:"A compact JWS; check it against /.well-known/jwks.json."`
-	CreatedAt     time.Time        `json:"created_at,omitzero" required:"false"`
+	CreatedAt     time.Time        `json:"created_at,omitzero"`
 }
 
 // Approval is a transaction's latest ask.

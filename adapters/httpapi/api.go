@@ -1,0 +1,90 @@
+// Package httpapi is Writ's HTTP door.
+package httpapi
+
+import (
+	"cmp"
+	"log/slog"
+	"net/http"
+
+	"github.com/writ-kernel/writ/commands"
+	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/projections"
+)
+
+// Options are what the API is made of.
+type Options struct {
+	Kernel *commands.Kernel
+	Views  *projections.Views
+	// Authenticate names the holder of a bearer token, which is "" when the request has none.
+	Authenticate func(token string) (domain.Principal, bool)
+	// Loopback refuses requests whose Host or Origin is not this listener, so that
+	// a web page cannot reach it.
+	Loopback bool
+	// MCP, if set, is served at /mcp to the same principals.
+	MCP     http.Handler
+	Version string
+	Log     *slog.Logger
+}
+
+type api struct {
+	Options
+	mux  *http.ServeMux
+	docs []operation
+}
+
+// New returns the handler for every route.
+func New(options Options) http.Handler {
+	options.Log = cmp.Or(options.Log, slog.Default())
+	a := &api{Options: options, mux: http.NewServeMux()}
+
+	route(a, operation{pattern: "POST /v1/calls", id: "call", summary: "Submit a call", governs: true}, a.call)
+	route(a, operation{pattern: "GET /v1/tools", id: "listTools", summary: "List the tools"}, a.listTools)
+	route(a, operation{pattern: "GET /v1/transactions", id: "listTransactions", summary: "List transactions, newest first", query: []string{"status", "limit", "cursor"}}, a.listTransactions)
+	route(a, operation{pattern: "GET /v1/transactions/{id}", id: "getTransaction", summary: "Read a transaction", query: []string{"wait"}}, a.getTransaction)
+	route(a, operation{pattern: "GET /v1/transactions/{id}/events", id: "getEvents", summary: "Read a transaction's events"}, a.getEvents)
+	route(a, operation{pattern: "POST /v1/transactions/{id}/reconcile", id: "reconcile", summary: "Settle an unknown transaction"}, a.reconcile)
+	route(a, operation{pattern: "POST /v1/transactions/{id}/cancel", id: "cancel", summary: "Cancel a waiting or running call"}, a.cancel)
+	route(a, operation{pattern: "GET /v1/approvals", id: "listApprovals", summary: "List the asks that wait, oldest first", query: []string{"limit", "cursor"}}, a.listApprovals)
+	route(a, operation{pattern: "POST /v1/approvals/{id}", id: "answer", summary: "Answer an ask"}, a.answer)
+	route(a, operation{pattern: "GET /v1/receipts/{id}", id: "getReceipt", summary: "Find a receipt by its own id"}, a.getReceipt)
+
+	route(a, operation{pattern: "GET /healthz", id: "health", summary: "Whether the process is up", public: true}, a.health)
+	route(a, operation{pattern: "GET /readyz", id: "ready", summary: "Whether calls are being taken", public: true}, a.ready)
+	route(a, operation{pattern: "GET /.well-known/jwks.json", id: "keys", summary: "The keys that check seals and receipts", public: true}, a.keys)
+	route(a, operation{pattern: "GET /openapi.json", id: "openapi", summary: "This description", public: true}, a.describe())
+	if a.MCP != nil {
+		a.mux.HandleFunc("/mcp", a.serveMCP)
+	}
+	return a
+}
+
+func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if a.Loopback {
+		if err := checkLoopback(r); err != nil {
+			a.refuse(w, r, err)
+			return
+		}
+	}
+	if fallback, pattern := a.mux.Handler(r); pattern == "" {
+		a.refuse(w, r, unrouted(w, r, fallback))
+		return
+	}
+	a.mux.ServeHTTP(w, r)
+}
+
+// unrouted asks the mux's own answer whether it is the path or the method that is wrong.
+func unrouted(w http.ResponseWriter, r *http.Request, fallback http.Handler) error {
+	probe := headerOnly{http.Header{}}
+	fallback.ServeHTTP(probe, r)
+	if allow := probe.header.Get("Allow"); allow != "" {
+		w.Header().Set("Allow", allow)
+		return domain.Errorf(errMethod, "this route takes %s", allow)
+	}
+	return domain.Errorf(domain.ErrNotFound, "no such route; /openapi.json lists them")
+}
+
+type headerOnly struct{ header http.Header }
+
+func (h headerOnly) Header() http.Header          { return h.header }
+func (headerOnly) Write(body []byte) (int, error) { return len(body), nil }
+func (headerOnly) WriteHeader(int)                {}

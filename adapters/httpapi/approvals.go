@@ -1,0 +1,51 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/writ-kernel/writ/adapters/internal/wire"
+	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/projections"
+)
+
+// Ask is an ask that waits, with the whole call that it is about.
+type Ask struct {
+	wire.Approval
+	Transaction string           `json:"transaction" format:"uuid"`
+	Tool        string           `json:"tool"`
+	Principal   string           `json:"principal"`
+	Session     string           `json:"session,omitempty"`
+	Arguments   json.RawMessage  `json:"arguments"`
+	Decision    *domain.Decision `json:"decision"`
+}
+
+// AskList is one page of asks.
+type AskList struct {
+	Approvals []Ask   `json:"approvals"`
+	Next      *string `json:"next" doc:"The cursor of the next page, or null."`
+}
+
+func (a *api) listApprovals(x *exchange, _ *none) (AskList, error) {
+	waiting, next, err := a.readPage(x, domain.StatusPendingApproval, func(page projections.Page) ([]projections.Listed, error) {
+		return a.Views.Approvals(x.Context(), page, time.Now())
+	})
+	list := AskList{Approvals: make([]Ask, len(waiting)), Next: next}
+	for i, t := range waiting {
+		list.Approvals[i] = Ask{*t.Approval, t.ID, t.Tool, t.Principal, t.Session, t.Arguments, t.Decision}
+	}
+	return list, err
+}
+
+type answerRequest struct {
+	Action  domain.Action `json:"action" enum:"accept,decline,cancel"`
+	Comment string        `json:"comment,omitempty"`
+}
+
+func (a *api) answer(x *exchange, body *answerRequest) (Transaction, error) {
+	return shown(a.Kernel.Approve(x.Context(), domain.Answer{
+		Ask: domain.AskID(strings.ToLower(x.PathValue("id"))), By: x.by,
+		Action: domain.Action(strings.ToLower(string(body.Action))), Comment: body.Comment,
+	}))
+}

@@ -1,0 +1,57 @@
+package httpapi
+
+import (
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/writ-kernel/writ/adapters/internal/wire"
+	"github.com/writ-kernel/writ/domain"
+)
+
+func (a *api) authenticate(r *http.Request) (domain.Principal, error) {
+	header := r.Header.Get("Authorization")
+	scheme, token, _ := strings.Cut(header, " ")
+	// A credential that is present but unusable never falls back to the anonymous principal.
+	if token = strings.TrimSpace(token); header != "" && (!strings.EqualFold(scheme, "Bearer") || token == "") {
+		return domain.Principal{}, domain.Errorf(errUnauthenticated, "the Authorization header must be Bearer and a token")
+	}
+	principal, known := a.Authenticate(token)
+	switch {
+	case known:
+		return principal, nil
+	case token == "":
+		return principal, domain.Errorf(errUnauthenticated, "send a token, as Authorization: Bearer TOKEN")
+	default:
+		return principal, domain.Errorf(errUnauthenticated, "no principal has this token")
+	}
+}
+
+func (a *api) serveMCP(w http.ResponseWriter, r *http.Request) {
+	principal, err := a.authenticate(r)
+	if err != nil {
+		a.refuse(w, r, err)
+		return
+	}
+	a.MCP.ServeHTTP(w, r.WithContext(wire.WithPrincipal(r.Context(), principal)))
+}
+
+// checkLoopback stops DNS rebinding by the Host, and requests from other sites by the Origin.
+func checkLoopback(r *http.Request) error {
+	host := &url.URL{Host: r.Host}
+	if !namesLoopback(host) {
+		return domain.Errorf(domain.ErrForbidden, "this listener answers only to localhost, not to the host %q", domain.Clip(r.Host, 80))
+	}
+	for _, text := range r.Header.Values("Origin") {
+		if origin, err := url.Parse(text); err != nil || !namesLoopback(origin) || origin.Port() != host.Port() {
+			return domain.Errorf(domain.ErrForbidden, "requests from the origin %q are not allowed", domain.Clip(text, 80))
+		}
+	}
+	return nil
+}
+
+func namesLoopback(u *url.URL) bool {
+	address, err := netip.ParseAddr(u.Hostname())
+	return strings.EqualFold(u.Hostname(), "localhost") || (err == nil && address.IsLoopback())
+}

@@ -1,0 +1,91 @@
+package httpapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+var parameterDocs = map[string]string{
+	"status":          "Only transactions with this status.",
+	"limit":           "The most items in a page, from 1 to 1000; 100 by default.",
+	"cursor":          "The next of the page before.",
+	"wait":            `Hold the request for up to this long, such as "30s", until the call ends.`,
+	"Idempotency-Key": "The call's key, quoted or bare.",
+	"traceparent":     "The W3C trace that the receipt and the tool continue.",
+}
+
+// describe returns the handler of the OpenAPI document, which is made from the
+// routes and their Go types when it is first asked for.
+func (a *api) describe() func(*exchange, *none) (json.RawMessage, error) {
+	document := sync.OnceValues(func() ([]byte, error) {
+		schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+		spec := &huma.OpenAPI{
+			OpenAPI: "3.1.0",
+			Info:    &huma.Info{Title: "Writ", Version: cmp.Or(a.Version, "unknown")},
+			Components: &huma.Components{
+				Schemas:         schemas,
+				SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
+			},
+		}
+		for _, op := range a.docs {
+			spec.AddOperation(op.describe(schemas))
+		}
+		return spec.MarshalJSON()
+	})
+	return func(*exchange, *none) (json.RawMessage, error) { return document() }
+}
+
+func (op operation) describe(schemas huma.Registry) *huma.Operation {
+	content := func(mediaType string, body reflect.Type) map[string]*huma.MediaType {
+		return map[string]*huma.MediaType{mediaType: {Schema: schemas.Schema(body, true, "")}}
+	}
+	problem := content("application/problem+json", reflect.TypeFor[Problem]())
+	method, path, _ := strings.Cut(op.pattern, " ")
+	described := &huma.Operation{Method: method, Path: path, OperationID: op.id, Summary: op.summary, Responses: map[string]*huma.Response{
+		"200":     {Description: "OK", Content: content("application/json", op.out)},
+		"default": {Description: "The request was turned away.", Content: problem},
+	}}
+	parameter := func(in string, names ...string) {
+		for _, name := range names {
+			described.Parameters = append(described.Parameters, &huma.Param{
+				Name: name, In: in, Required: in == "path", Description: parameterDocs[name], Schema: &huma.Schema{Type: huma.TypeString},
+			})
+		}
+	}
+	parameter("query", op.query...)
+	if strings.Contains(path, "{id}") {
+		parameter("path", "id")
+	}
+	if !op.public {
+		described.Security = []map[string][]string{{"token": {}}}
+	}
+	if op.in != reflect.TypeFor[none]() {
+		described.RequestBody = &huma.RequestBody{Required: true, Content: content("application/json", op.in)}
+	}
+	if op.governs {
+		parameter("header", "Idempotency-Key", "traceparent")
+		for code, statuses := range statusesByCode() {
+			described.Responses[code] = &huma.Response{Description: "The transaction is " + strings.Join(statuses, " or ") + ".", Content: content("application/json", op.out)}
+		}
+		// A missing role is a 403 too.
+		described.Responses["403"].Content["application/problem+json"] = problem["application/problem+json"]
+	}
+	return described
+}
+
+func statusesByCode() map[string][]string {
+	byCode := map[string][]string{}
+	for _, status := range domain.Statuses() {
+		code := strconv.Itoa(httpStatus[status])
+		byCode[code] = append(byCode[code], string(status))
+	}
+	return byCode
+}

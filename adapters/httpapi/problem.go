@@ -1,0 +1,65 @@
+package httpapi
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/writ-kernel/writ/commands"
+	"github.com/writ-kernel/writ/domain"
+)
+
+var (
+	errUnauthenticated = errors.New("unauthenticated")
+	errMethod          = errors.New("method not allowed")
+	errTooLarge        = fmt.Errorf("the request is larger than %d MiB", domain.MaxRequestBytes>>20)
+)
+
+// Problem is the RFC 9457 answer to a request that is no transaction.
+type Problem struct {
+	Type   string `json:"type"`
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	Detail string `json:"detail"`
+	Code   string `json:"code" doc:"The last part of type, such as key_conflict."`
+}
+
+var problems = []struct {
+	kind   error
+	status int
+	code   string
+}{
+	{domain.ErrInvalid, http.StatusBadRequest, "invalid_request"},
+	{errUnauthenticated, http.StatusUnauthorized, "unauthenticated"},
+	{domain.ErrForbidden, http.StatusForbidden, "forbidden"},
+	{domain.ErrNotFound, http.StatusNotFound, "not_found"},
+	{errMethod, http.StatusMethodNotAllowed, "method_not_allowed"},
+	{domain.ErrWrongState, http.StatusConflict, "wrong_state"},
+	{errTooLarge, http.StatusRequestEntityTooLarge, "too_large"},
+	{domain.ErrKeyConflict, http.StatusUnprocessableEntity, "key_conflict"},
+	{commands.ErrOverloaded, http.StatusTooManyRequests, "overloaded"},
+}
+
+func (a *api) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	// Anything else is the store or the views. Its text names files, so it goes to the log.
+	problem := Problem{Status: http.StatusServiceUnavailable, Code: "unavailable", Detail: "Writ is stopping or cannot use its store; send the request again later"}
+	for _, known := range problems {
+		if errors.Is(err, known.kind) {
+			problem = Problem{Status: known.status, Code: known.code, Detail: err.Error()}
+			break
+		}
+	}
+	switch problem.Status {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests:
+		w.Header().Set("Retry-After", "1")
+	case http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
+		if r.Context().Err() == nil {
+			a.Log.Error("could not serve a request", "route", r.Pattern, "error", err)
+		}
+	}
+	problem.Type, problem.Title = "urn:writ:problem:"+problem.Code, http.StatusText(problem.Status)
+	_ = send(w, problem.Status, "application/problem+json", problem)
+}

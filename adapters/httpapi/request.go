@@ -1,0 +1,98 @@
+package httpapi
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+const (
+	maxWait     = time.Hour
+	bodyTimeout = time.Minute
+)
+
+// readBody decodes a JSON object strictly: an unknown or repeated field is an
+// error, since a misspelt dry_run would otherwise run the tool.
+func readBody(w http.ResponseWriter, r *http.Request, into any) error {
+	if r.ContentLength > domain.MaxRequestBytes {
+		return errTooLarge
+	}
+	// The server has no read time-out of its own, as that would also end a long wait.
+	connection := http.NewResponseController(w)
+	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, domain.MaxRequestBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return errTooLarge
+	} else if err != nil {
+		return domain.Errorf(domain.ErrInvalid, "the body could not be read: %v", err)
+	}
+	_ = connection.SetReadDeadline(time.Time{})
+
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	value, err := domain.ParseJSON(body, domain.MaxNesting+1)
+	if err != nil {
+		return domain.Errorf(domain.ErrInvalid, "body: %v", err)
+	}
+	fields, isObject := value.(map[string]any)
+	if !isObject {
+		return domain.Errorf(domain.ErrInvalid, "body: must be a JSON object")
+	}
+	if err := domain.CheckNamesDiffer(fields); err != nil {
+		return domain.Errorf(domain.ErrInvalid, "body: %v", err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	return explain(decoder.Decode(into))
+}
+
+func explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return domain.Errorf(domain.ErrInvalid, "body: %s cannot be a JSON %s", mistyped.Field, mistyped.Value)
+	}
+	if misspelt, ok := errors.AsType[*time.ParseError](err); ok {
+		return domain.Errorf(domain.ErrInvalid, "body: %q is not a time such as 2030-01-31T09:00:00Z", domain.Clip(misspelt.Value, 80))
+	}
+	return domain.Errorf(domain.ErrInvalid, "body: %s", domain.Clip(strings.TrimPrefix(err.Error(), "json: "), 200))
+}
+
+// textOf reads a field that is a string, or a number that stands for its decimal text.
+func textOf(field string, raw json.RawMessage) (text string, err error) {
+	if len(raw) == 0 || json.Unmarshal(raw, &text) == nil {
+		return text, nil
+	}
+	number, err := domain.ParseDecimal(string(raw))
+	if err != nil {
+		return "", domain.Errorf(domain.ErrInvalid, "%s must be a string or a number", field)
+	}
+	return domain.DecimalText(number), nil
+}
+
+func parseWait(text string) (time.Duration, error) {
+	if text == "" {
+		return 0, nil
+	}
+	wait, err := time.ParseDuration(text)
+	if err != nil || wait < 0 || wait > maxWait {
+		return 0, domain.Errorf(domain.ErrInvalid, `wait must be a duration such as "30s", of at most an hour`)
+	}
+	return wait, nil
+}
+
+func (x *exchange) id() (uuid.UUID, error) {
+	id, err := uuid.Parse(x.PathValue("id"))
+	if err != nil {
+		return id, domain.Errorf(domain.ErrNotFound, "%q is not an id", domain.Clip(x.PathValue("id"), 80))
+	}
+	return id, nil
+}

@@ -1,0 +1,72 @@
+package httpapi
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/writ-kernel/writ/adapters/internal/wire"
+	"github.com/writ-kernel/writ/commands"
+	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/projections"
+)
+
+// TransactionList is one page of the ledger.
+type TransactionList struct {
+	Transactions []Transaction `json:"transactions"`
+	Next         *string       `json:"next" doc:"The cursor of the next page, or null."`
+}
+
+func (a *api) listTransactions(x *exchange, _ *none) (list TransactionList, err error) {
+	status := domain.Status(strings.ToLower(x.URL.Query().Get("status")))
+	if status != "" && !slices.Contains(domain.Statuses(), status) {
+		return list, domain.Errorf(domain.ErrInvalid, "status must be one of %v", domain.Statuses())
+	}
+	list.Transactions, list.Next, err = a.readPage(x, status, func(page projections.Page) ([]projections.Listed, error) {
+		return a.Views.Ledger(x.Context(), page, status)
+	})
+	return list, err
+}
+
+func (a *api) getTransaction(x *exchange, _ *none) (Transaction, error) {
+	id, idErr := x.id()
+	wait, waitErr := parseWait(x.URL.Query().Get("wait"))
+	if err := cmp.Or(idErr, waitErr); err != nil {
+		return Transaction{}, err
+	}
+	answer, err := a.Kernel.Wait(x.Context(), x.by, id, wait)
+	if err == nil && answer.Transaction.Current().Claim.Principal.Name == x.by.Name {
+		// A caller that polls has its answer too.
+		x.flushed = func() { a.Kernel.Delivered(answer) }
+	}
+	return shown(answer, err)
+}
+
+type reconcileRequest struct {
+	Status domain.Status `json:"status" enum:"executed,blocked"`
+	Note   string        `json:"note,omitempty"`
+}
+
+func (a *api) reconcile(x *exchange, body *reconcileRequest) (Transaction, error) {
+	id, err := x.id()
+	if err != nil {
+		return Transaction{}, err
+	}
+	status := domain.Status(strings.ToLower(string(body.Status)))
+	return shown(a.Kernel.Reconcile(x.Context(), id, domain.Reconcile{By: x.by, Status: status, Note: body.Note}))
+}
+
+func (a *api) cancel(x *exchange, _ *none) (Transaction, error) {
+	id, err := x.id()
+	if err != nil {
+		return Transaction{}, err
+	}
+	return shown(a.Kernel.Cancel(x.Context(), x.by, id))
+}
+
+func shown(answer commands.Answer, err error) (Transaction, error) {
+	if err != nil {
+		return Transaction{}, err
+	}
+	return wire.Of(answer), nil
+}

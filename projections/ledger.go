@@ -1,0 +1,105 @@
+package projections
+
+import (
+	"context"
+	"database/sql"
+	"math"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/eventstore"
+)
+
+// A row's key is the position of its first claim, so that rows are added in order.
+// due_at is when it needs attention, in microseconds since 1970.
+const ledgerSchema = `
+CREATE TABLE ledger (
+	position  INTEGER PRIMARY KEY,
+	id        TEXT NOT NULL,
+	principal TEXT NOT NULL,
+	status    TEXT NOT NULL,
+	due_at    INTEGER
+) STRICT;
+CREATE INDEX ledger_by_status ON ledger (status);
+CREATE INDEX ledger_by_principal ON ledger (principal);
+CREATE INDEX ledger_by_due ON ledger (due_at) WHERE due_at IS NOT NULL;`
+
+const saveLedger = `INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?)`
+
+type ledgerRow struct {
+	position eventstore.Position
+	state    domain.Transaction
+}
+
+func (r ledgerRow) values() []any {
+	attempt := r.state.Current()
+	var due sql.NullInt64
+	if attempt.Status == domain.StatusInFlight || attempt.Status == domain.StatusApproved {
+		due.Valid = true
+	} else if expiry := attempt.ExpiresAt(); !expiry.IsZero() {
+		due = sql.NullInt64{Int64: expiry.UnixMicro(), Valid: true}
+	}
+	return []any{int64(r.position), r.state.ID().String(), attempt.Claim.Principal.Name, string(attempt.Status), due}
+}
+
+// Listed is a transaction in a list. Its state is in its stream.
+type Listed struct {
+	Transaction uuid.UUID
+	// Cursor continues the list after this item.
+	Cursor eventstore.Position
+}
+
+func scanListed(rows *sql.Rows, item *Listed) error {
+	return rows.Scan(&item.Cursor, &item.Transaction)
+}
+
+// Page is a part of a list.
+type Page struct {
+	// Reader is who asks; a list has only what they may see.
+	Reader domain.Principal
+	// After is the Cursor of the last item seen, or 0.
+	After eventstore.Position
+	Limit int
+}
+
+// Ledger lists transactions, newest first, with one status or, if that is empty, with any.
+func (v *Views) Ledger(ctx context.Context, page Page, status domain.Status) ([]Listed, error) {
+	query, before := `SELECT position, id FROM ledger WHERE position < @before`, int64(math.MaxInt64)
+	if page.After > 0 {
+		before = int64(page.After)
+	}
+	if status != "" {
+		query += ` AND status = @status`
+	}
+	if !page.Reader.SeesAll() {
+		// The reader's own are cut to a page first, since they may be most of the ledger.
+		query = `SELECT * FROM (` + query + ` AND principal = @reader ORDER BY position DESC LIMIT @limit)
+			UNION ` + query + ` AND position IN (SELECT claimed FROM approvals WHERE ` + addressesReader + `)`
+	}
+	return list(ctx, v, scanListed, query+` ORDER BY position DESC LIMIT @limit`,
+		append(page.named(), sql.Named("before", before), sql.Named("status", string(status)))...)
+}
+
+func (p Page) named() []any {
+	return []any{sql.Named("reader", p.Reader.Name), sql.Named("roles", rolesJSON(p.Reader.Roles)), sql.Named("limit", p.Limit)}
+}
+
+// Due lists the transactions that are in flight, approved, or past their expiry.
+func (v *Views) Due(ctx context.Context, now time.Time) ([]uuid.UUID, error) {
+	scan := func(rows *sql.Rows, id *uuid.UUID) error { return rows.Scan(id) }
+	return list(ctx, v, scan, `SELECT id FROM ledger WHERE due_at <= ? ORDER BY due_at`, now.UnixMicro())
+}
+
+// Count returns the number of transactions in the ledger with each status.
+func (v *Views) Count(ctx context.Context) (map[domain.Status]int, error) {
+	counts := map[domain.Status]int{}
+	_, err := list(ctx, v, func(rows *sql.Rows, status *domain.Status) error {
+		var count int
+		err := rows.Scan(status, &count)
+		counts[*status] = count
+		return err
+	}, `SELECT status, count(*) FROM ledger GROUP BY status`)
+	return counts, err
+}

@@ -1,0 +1,95 @@
+package projections
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+
+	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/eventstore"
+)
+
+// changes are the rows that one page of the log adds or replaces.
+type changes struct {
+	ledger    []ledgerRow
+	approvals []approvalRow
+	receipts  []receiptRow
+}
+
+func (c *changes) save(tx *sql.Tx) error {
+	return cmp.Or(saveRows(tx, saveLedger, c.ledger), saveRows(tx, saveApproval, c.approvals), saveRows(tx, saveReceipt, c.receipts))
+}
+
+func saveRows[Row interface{ values() []any }](tx *sql.Tx, query string, rows []Row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	statement, err := tx.Prepare(query)
+	if err != nil {
+		return err
+	}
+	defer statement.Close()
+	for _, row := range rows {
+		if _, err := statement.Exec(row.values()...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// project folds each transaction that the page touches with the aggregate's own
+// Evolve, so that a view cannot disagree with the kernel about a status.
+func (v *Views) project(ctx context.Context, page []eventstore.Stored) (*changes, error) {
+	var order []string
+	byStream := map[string][]eventstore.Stored{}
+	for _, record := range page {
+		if _, seen := byStream[record.Stream]; !seen {
+			if _, isTransaction := domain.TransactionOf(record.Stream); !isTransaction {
+				continue
+			}
+			order = append(order, record.Stream)
+		}
+		byStream[record.Stream] = append(byStream[record.Stream], record)
+	}
+	projected := &changes{}
+	for _, stream := range order {
+		records := byStream[stream]
+		firstNew, last := records[0].Version, records[len(records)-1].Version
+		if firstNew > 1 {
+			whole, err := v.store.ReadStream(ctx, stream, 0, 0)
+			if err != nil {
+				return nil, err
+			}
+			records = whole[:min(int(last), len(whole))]
+		}
+		if err := projected.addTransaction(records, firstNew); err != nil {
+			return nil, err
+		}
+	}
+	return projected, nil
+}
+
+func (c *changes) addTransaction(records []eventstore.Stored, firstNew eventstore.Version) error {
+	var (
+		state domain.Transaction
+		ask   approvalRow
+	)
+	for _, record := range records {
+		entry, err := domain.DecodeEntry(record.Type, record.Data)
+		if err != nil {
+			return fmt.Errorf("stream %s, version %d: %w", record.Stream, record.Version, err)
+		}
+		state = state.Evolve(entry)
+		changed := ask.follow(record.Position, entry, state)
+		if record.Version < firstNew {
+			continue
+		}
+		c.approvals = append(c.approvals, changed...)
+		if ending := domain.EndingOf(entry.Event); ending != nil {
+			c.receipts = append(c.receipts, receiptRow{ending.ReceiptID, ReceiptPlace{state.ID(), record.Version}})
+		}
+	}
+	c.ledger = append(c.ledger, ledgerRow{records[0].Position, state})
+	return nil
+}
