@@ -40,6 +40,9 @@ func (r *reader) text(e entry) string {
 
 // prose is text for people, which may be empty.
 func (r *reader) prose(e entry) string {
+	if e.node.kind == kindNull {
+		return ""
+	}
 	text, _ := r.scalar(e)
 	return strings.TrimSpace(text)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -31,8 +30,9 @@ func parseYAML(data []byte, p *problems) *node {
 	if !ok {
 		return nil
 	}
-	tokens := lexer.Tokenize(text)
-	if !checkTokens(tokens, p) {
+	// The lexer drops a tag that ends the text.
+	tokens := lexer.Tokenize(strings.TrimSuffix(text, "\n") + "\n")
+	if !checkScalars(tokens, p) || !checkSize(tokens, p) || !checkOneDocument(tokens, p) {
 		return nil
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
@@ -44,22 +44,13 @@ func parseYAML(data []byte, p *problems) *node {
 		p.add(line, "broken YAML: %s; check the indentation, and %s", domain.Clip(cause, 200), quotingHint)
 		return nil
 	}
-	var body ast.Node
 	for _, document := range file.Docs {
-		switch {
-		case document.Body == nil || document.Body.Type() == ast.DirectiveType:
-		case body != nil:
-			p.add(lineOf(document.Body), "a second YAML document starts here; a config is one document")
-			return nil
-		default:
-			body = document.Body
+		if document.Body != nil && document.Body.Type() != ast.DirectiveType {
+			return buildTree(document.Body, p)
 		}
 	}
-	if body == nil {
-		p.add(1, "the config is empty; the shortest one is \"version: 1\"")
-		return nil
-	}
-	return buildTree(body, p)
+	p.add(1, "the config is empty; the shortest one is \"version: 1\"")
+	return nil
 }
 
 func cleanText(data []byte, p *problems) (string, bool) {
@@ -84,32 +75,6 @@ func cleanText(data []byte, p *problems) (string, bool) {
 		}
 	}
 	return text, true
-}
-
-// checkTokens refuses tags, which would swallow the "!" of a condition, and
-// nesting so deep that the parser would take minutes over it.
-func checkTokens(tokens token.Tokens, p *problems) bool {
-	brackets, dashes := 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.TagType:
-			p.add(t.Position.Line, "YAML reads %s as a tag; put a value that starts with ! in quotes", quote(t.Value))
-			return false
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		case token.SequenceEntryType, token.MappingKeyType:
-			dashes++
-		default:
-			dashes = 0
-		}
-		if max(brackets, dashes) > domain.MaxNesting {
-			p.add(t.Position.Line, "the YAML nests deeper than %d levels", domain.MaxNesting)
-			return false
-		}
-	}
-	return true
 }
 
 func lineOf(source ast.Node) int { return source.GetToken().Position.Line }

@@ -1,0 +1,110 @@
+package config_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+// serve starts an MCP server with these tools, and returns its URL.
+func serve(t *testing.T, names ...string) string {
+	t.Helper()
+	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
+	for _, name := range names {
+		server.AddTool(&mcp.Tool{Name: name, Description: "theirs", InputSchema: json.RawMessage(`{"type":"object"}`)},
+			func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				return &mcp.CallToolResult{}, nil
+			})
+	}
+	listener := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	t.Cleanup(listener.Close)
+	return listener.URL
+}
+
+func TestCatalogJoinsServersAndConfig(t *testing.T) {
+	started := start(t, parse(t, fmt.Sprintf(`servers:
+  a: {url: %q, timeout: 5s}
+  b: {url: %q}
+  c: {url: %[2]q, prefix: c_}
+tools:
+  pay: {effect: admin, key: args.id, timeout: 7s}
+  own: {command: x, description: ours}
+  gone: {key: args.id}
+rules:
+  - {name: r, tools: [c_*, gone, sned_*], then: ask, approvers: [approver, cfo]}
+`, serve(t, "pay", "read", "own", "both"), serve(t, "both"))))
+	catalog := started.Setup().Catalog
+
+	var listed []string
+	for _, tool := range catalog.Tools(t.Context()) {
+		listed = append(listed, fmt.Sprint(tool.Name, " ", tool.Description, " ", tool.Effect, " ", tool.Timeout, " ", tool.Key != nil))
+		if catalog.Tool(t.Context(), tool.Name) != tool {
+			t.Errorf("%s differs between Tool and Tools", tool.Name)
+		}
+	}
+	want := "c_both theirs write 0s false, own ours  0s false, pay theirs admin 7s true, read theirs write 5s false"
+	if got := strings.Join(listed, ", "); got != want {
+		t.Errorf("listed %s", got)
+	}
+	if catalog.Tool(t.Context(), "both") != nil {
+		t.Error("a name that two servers have is offered")
+	}
+	if outcome := actuate(t, started, "pay"); outcome.Status != domain.StatusExecuted {
+		t.Errorf("pay is %s: %v", outcome.Status, outcome.Failure)
+	}
+
+	want = `writ.yaml:3: servers "a" and "b" both have a tool "both", so neither offers it; give one a prefix
+writ.yaml:7: tool "own" hides the tool of that name on server "a"
+writ.yaml:8: tool "gone" has no http or command, and no server offers it
+writ.yaml:10: rule "r": no principal holds the role "cfo"
+writ.yaml:10: rule "r": the pattern "sned_*" matches no known tool`
+	if got := strings.Join(started.Warnings(t.Context()), "\n"); got != want {
+		t.Errorf("warned\n%s", got)
+	}
+}
+
+func TestAnOverlayKeepsItsKeyWhileItsServerIsDown(t *testing.T) {
+	started := start(t, parse(t, "servers: {s: {command: ./no-such-program}}\ntools: {pay: {key: args.id, timeout: 1s}}"))
+	tool := started.Setup().Catalog.Tool(t.Context(), "pay")
+	if key, err := tool.Key(&domain.Facts{Arguments: arguments(t, `{"id": 7.0}`)}); key != "7" || tool.Timeout != time.Second {
+		t.Errorf("key is %q, %v", key, err)
+	}
+	if outcome := actuate(t, started, "pay"); outcome.Status != domain.StatusBlocked || outcome.Failure.Class != domain.ClassUnreachable {
+		t.Errorf("got %+v", outcome)
+	}
+	if warnings := started.Warnings(t.Context()); len(warnings) == 0 || !strings.HasPrefix(warnings[0], `writ.yaml:1: server "s" did not start`) {
+		t.Errorf("warned %q", warnings)
+	}
+}
+
+// watchedContext tells whether anything prepared to wait on it.
+type watchedContext struct {
+	context.Context
+	waited bool
+}
+
+func (c *watchedContext) Done() <-chan struct{} {
+	c.waited = true
+	return c.Context.Done()
+}
+
+func TestAConfigToolWaitsForNoServer(t *testing.T) {
+	release := make(chan struct{})
+	silent := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-release }))
+	t.Cleanup(silent.Close)
+	defer close(release)
+	started := start(t, parse(t, fmt.Sprintf("servers: {s: {url: %q}}\ntools: {own: {command: x}}", silent.URL)))
+	ctx := &watchedContext{Context: t.Context()}
+	if tool := started.Setup().Catalog.Tool(ctx, "own"); tool == nil || ctx.waited {
+		t.Errorf("got %v, waited %v", tool, ctx.waited)
+	}
+}

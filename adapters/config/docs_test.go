@@ -1,0 +1,50 @@
+package config_test
+
+import (
+	"os"
+	"regexp"
+	"strconv"
+	"testing"
+
+	"github.com/writ-kernel/writ/adapters/config"
+	"github.com/writ-kernel/writ/adapters/internal/expr"
+	"github.com/writ-kernel/writ/domain"
+)
+
+func findInReference(t *testing.T, pattern string) [][]string {
+	t.Helper()
+	page, err := os.ReadFile("../../docs/config.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	found := regexp.MustCompile(pattern).FindAllStringSubmatch(string(page), -1)
+	if len(found) == 0 {
+		t.Fatalf("nothing in the reference matches %s", pattern)
+	}
+	return found
+}
+
+func TestTheReferencesExamplesLoad(t *testing.T) {
+	for _, example := range findInReference(t, "(?s)```yaml\\s(.*?)```") {
+		if _, err := config.Parse("example", []byte(example[1])); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestTheReferencesExpressionsGiveTheirResults(t *testing.T) {
+	for _, row := range findInReference(t, "(?m)^\\| `(.+?)` \\| (true|false|error) \\|") {
+		condition, err := expr.Condition(row[1])
+		if err != nil {
+			t.Fatal(err)
+		}
+		holds, err := condition(&domain.Facts{})
+		got := strconv.FormatBool(holds)
+		if err != nil {
+			got = "error"
+		}
+		if got != row[2] {
+			t.Errorf("%s is %s, not %s", row[1], got, row[2])
+		}
+	}
+}
