@@ -10,9 +10,12 @@ import (
 	"github.com/writ-kernel/writ/projections"
 )
 
+// Approval is a transaction's latest ask.
+type Approval = wire.Approval
+
 // Ask is an ask that waits, with the whole call that it is about.
 type Ask struct {
-	wire.Approval
+	Approval
 	Transaction string           `json:"transaction" format:"uuid"`
 	Tool        string           `json:"tool"`
 	Principal   string           `json:"principal"`

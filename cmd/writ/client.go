@@ -1,0 +1,120 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/writ-kernel/writ/adapters/httpapi"
+	"github.com/writ-kernel/writ/domain"
+)
+
+// client speaks the HTTP API, to a server or to a handler in this process. So a
+// command does the same with and without --server.
+type client struct {
+	base, token string
+	transport   http.RoundTripper
+}
+
+// withClient gives a client of the server, or else of the store as the local user.
+func (a *app) withClient(ctx context.Context, use func(*client) error) error {
+	if a.server == "" {
+		return a.withNode(ctx, func(n *node) error { return use(n.client(localUser())) })
+	}
+	base, err := serverURL(a.server)
+	if err != nil {
+		return err
+	}
+	// With no connection to reuse, net/http has no occasion to resend a request.
+	return use(&client{base, token(), &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}})
+}
+
+func serverURL(text string) (string, error) {
+	parsed, err := url.Parse(text)
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
+		return "", errors.New("--server must be a URL such as http://127.0.0.1:7420")
+	}
+	return strings.TrimSuffix(text, "/"), nil
+}
+
+func (n *node) client(as domain.Principal) *client {
+	return &client{base: "http://localhost", transport: inProcess{httpapi.New(httpapi.Options{
+		Kernel: n.kernel, Views: n.views, Log: n.app.log,
+		Authenticate: func(string) (domain.Principal, bool) { return as, true },
+	})}}
+}
+
+func get[Out any](ctx context.Context, c *client, path string) (Out, error) {
+	return exchange[Out](ctx, c, http.MethodGet, path, nil)
+}
+
+func post[Out, In any](ctx context.Context, c *client, path string, body In) (out Out, err error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(body); err != nil {
+		return out, err
+	}
+	return exchange[Out](ctx, c, http.MethodPost, path, text.Bytes())
+}
+
+func exchange[Out any](ctx context.Context, c *client, method, path string, body []byte) (out Out, err error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
+	if err != nil {
+		return out, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return out, fmt.Errorf("no answer from %s: %w", request.URL.Host, err)
+	}
+	defer response.Body.Close()
+	switch mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); mediaType {
+	case "application/json":
+		err = json.NewDecoder(response.Body).Decode(&out)
+		return out, err
+	case "application/problem+json":
+		var problem httpapi.Problem
+		if err := json.NewDecoder(response.Body).Decode(&problem); err != nil {
+			return out, err
+		}
+		if problem.Status == http.StatusUnauthorized {
+			return out, errors.New("the server wants a principal's token in WRIT_TOKEN")
+		}
+		return out, fmt.Errorf("%s (%s)", problem.Detail, problem.Code)
+	default:
+		return out, fmt.Errorf("%s answered %s, and not as Writ does", request.URL.Host, response.Status)
+	}
+}
+
+// inProcess is a transport that calls a handler.
+type inProcess struct{ handler http.Handler }
+
+func (t inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
+	written := &recorder{header: http.Header{}}
+	t.handler.ServeHTTP(written, request)
+	if err := request.Context().Err(); err != nil {
+		return nil, err
+	}
+	return &http.Response{StatusCode: written.status, Header: written.header, Body: io.NopCloser(&written.Buffer)}, nil
+}
+
+type recorder struct {
+	bytes.Buffer
+	header http.Header
+	status int
+}
+
+func (r *recorder) Header() http.Header    { return r.header }
+func (r *recorder) WriteHeader(status int) { r.status = status }
+func (*recorder) Flush()                   {}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/writ-kernel/writ/adapters/config"
+)
+
+// The files of a data folder.
+const (
+	configName = "writ.yaml"
+	logName    = "writ.db"
+	viewsName  = "views.db"
+	keyName    = "signing.key"
+)
+
+func (a *app) dataFolder() (string, error) {
+	if a.data != "" {
+		return a.data, nil
+	}
+	state, err := stateFolder()
+	if err != nil {
+		return "", fmt.Errorf("%w; name a data folder with --data", err)
+	}
+	return filepath.Join(state, "writ"), nil
+}
+
+func stateFolder() (string, error) {
+	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
+		return state, nil
+	}
+	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
+		return os.UserConfigDir()
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "state"), err
+}
+
+// openDataFolder makes the data folder, private to its user. One that also holds
+// other things keeps its mode; Writ's files in it are private all the same.
+func (a *app) openDataFolder() (string, error) {
+	folder, err := a.dataFolder()
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return "", fmt.Errorf("data folder: %w", err)
+	}
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return "", fmt.Errorf("data folder: %w", err)
+	}
+	if !slices.ContainsFunc(entries, isForeign) {
+		// A mounted volume may belong to another user, and then stays as it is.
+		_ = os.Chmod(folder, 0o700)
+	}
+	return folder, nil
+}
+
+func isForeign(entry fs.DirEntry) bool {
+	return !slices.ContainsFunc([]string{configName, logName, viewsName, keyName}, func(name string) bool {
+		return strings.HasPrefix(entry.Name(), name)
+	})
+}
+
+// configPath never looks in the working folder, since an agent can write there.
+func (a *app) configPath() (string, error) {
+	if a.config != "" {
+		return a.config, nil
+	}
+	folder, err := a.dataFolder()
+	return filepath.Join(folder, configName), err
+}
+
+// loadConfig also returns the config's name, for messages.
+func (a *app) loadConfig() (*config.Config, string, error) {
+	path, err := a.configPath()
+	if err != nil {
+		return nil, "", err
+	}
+	if _, err := os.Lstat(path); a.config == "" && errors.Is(err, fs.ErrNotExist) {
+		return config.Builtin(), "the built-in config", nil
+	}
+	loaded, err := config.Load(path)
+	return loaded, path, err
+}

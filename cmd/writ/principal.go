@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/user"
+	"strconv"
+	"strings"
+
+	"github.com/writ-kernel/writ/adapters/config"
+	"github.com/writ-kernel/writ/domain"
+)
+
+func token() string { return strings.TrimSpace(os.Getenv("WRIT_TOKEN")) }
+
+// localAgent is who makes calls on the store itself.
+func localAgent(loaded *config.Config) (domain.Principal, error) {
+	if token() == "" {
+		return domain.Principal{Name: "local-agent", Roles: []domain.Role{domain.RoleAgent}}, nil
+	}
+	principal, known := loaded.PrincipalOf(token(), os.Getenv)
+	if !known {
+		return principal, errors.New("WRIT_TOKEN is the token of no principal; that principal's token_env must be set here too")
+	}
+	return principal, nil
+}
+
+// localUser is who does everything else there. Whoever can write the log has these powers anyway.
+func localUser() domain.Principal {
+	name := strconv.Itoa(os.Getuid())
+	if current, err := user.Current(); err == nil {
+		name = current.Username
+	}
+	return domain.Principal{Name: "local:" + name, Roles: []domain.Role{domain.RoleApprover, domain.RoleOperator, domain.RoleAuditor}}
+}
+
+// agent is a local caller, and the tools that it calls.
+type agent struct {
+	principal domain.Principal
+	runtime   *config.Runtime
+}
+
+// withAgent opens a node that governs the config's tools for a local caller.
+func (a *app) withAgent(ctx context.Context, use func(*node, agent) error) error {
+	loaded, _, err := a.loadConfig()
+	if err != nil {
+		return err
+	}
+	principal, err := localAgent(loaded)
+	if err != nil {
+		return err
+	}
+	return a.withNode(ctx, func(n *node) error {
+		runtime, err := n.govern(ctx, loaded)
+		if err != nil {
+			return err
+		}
+		return use(n, agent{principal, runtime})
+	})
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/writ-kernel/writ/adapters/httpapi"
+	"github.com/writ-kernel/writ/domain"
+)
+
+// reconcileBody is the body of POST /v1/transactions/{id}/reconcile.
+type reconcileBody struct {
+	Status string `json:"status"`
+	Note   string `json:"note,omitempty"`
+}
+
+func (a *app) reconcileCommand() *cobra.Command {
+	var body reconcileBody
+	command := &cobra.Command{
+		Use:   "reconcile ID --status executed|blocked",
+		Short: "Say what an unknown call did",
+		Long: `Say what an unknown call did, once you have checked at the tool. 'executed' closes its key for
+good. 'blocked' says that nothing ran, and lets the caller try again.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.withClient(command.Context(), func(c *client) error { return a.reconcile(command.Context(), c, args[0], body) })
+		},
+	}
+	command.Flags().StringVar(&body.Status, "status", "", "executed or blocked")
+	command.Flags().StringVar(&body.Note, "note", "", "`TEXT` that says how you know")
+	_ = command.MarkFlagRequired("status")
+	_ = command.RegisterFlagCompletionFunc("status", cobra.FixedCompletions([]string{"executed", "blocked"}, cobra.ShellCompDirectiveNoFileComp))
+	return a.asClient(command)
+}
+
+func (a *app) reconcile(ctx context.Context, c *client, id string, body reconcileBody) error {
+	path := "/v1/transactions/" + idInPath(id)
+	t, err := get[httpapi.Transaction](ctx, c, path)
+	if err == nil && t.Status == domain.StatusInFlight {
+		// With no serving process, nobody else would ever declare its owner dead.
+		fmt.Fprintln(a.errOut, "writ: the call is in flight; waiting for its outcome or its time-out")
+		_, err = get[httpapi.Transaction](ctx, c, path+"?wait=1h")
+	}
+	if err != nil {
+		return err
+	}
+	if t, err = post[httpapi.Transaction](ctx, c, path+"/reconcile", body); err != nil {
+		return err
+	}
+	return a.printTransaction(t)
+}
