@@ -46,6 +46,10 @@ func (c *CallContext) check() error {
 			return err
 		}
 	}
+	// Go reads times, such as those at +24:00, that it will not write.
+	if _, err := c.Deadline.MarshalText(); err != nil {
+		return Errorf(ErrInvalid, "context.deadline is not an RFC 3339 time")
+	}
 	if len(c.Budget) > 0 {
 		if _, err := ParseJSON(c.Budget, MaxNesting); err != nil {
 			return Errorf(ErrInvalid, "context.budget: %v", err)

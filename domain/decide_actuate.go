@@ -43,7 +43,7 @@ type Report struct {
 	Output  Output
 }
 
-func (c Report) decide(t Transaction, _ time.Time) ([]Event, error) {
+func (c Report) decide(t Transaction, _ time.Time) ([]Event, error) { //nolint:unparam // it implements Command
 	attempts := append(slices.Clip(t.unheard), t.latest)
 	i := slices.IndexFunc(attempts, func(a Attempt) bool { return a.OwnedBy(c.Owner) && a.Outcome == nil })
 	if i < 0 {
@@ -78,7 +78,7 @@ type Abandon struct {
 	Started bool
 }
 
-func (c Abandon) decide(t Transaction, _ time.Time) ([]Event, error) {
+func (c Abandon) decide(t Transaction, _ time.Time) ([]Event, error) { //nolint:unparam // it implements Command
 	attempt := t.latest
 	if attempt.Status != StatusInFlight || attempt.ID() != c.Attempt || (attempt.Start != nil) != c.Started {
 		return nil, nil

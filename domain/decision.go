@@ -69,22 +69,20 @@ func (p *Policy) Judge(facts *Facts) Judgement {
 }
 
 func (r *Rule) find(facts *Facts) (finding, bool) {
-	if !r.Tools.Match(facts.Tool.Name) {
+	applies, err := r.Tools.match(facts.Tool.Name)
+	if applies && r.When != nil {
+		applies, err = r.When.eval(facts)
+	}
+	switch {
+	case err != nil:
+		return finding{r, VerdictDeny, "the rule failed: " + Clip(err.Error(), 300)}, true
+	case !applies:
 		return finding{}, false
-	}
-	if r.When != nil {
-		holds, err := r.When.eval(facts)
-		if err != nil {
-			return finding{r, VerdictDeny, "the rule failed: " + Clip(err.Error(), 300)}, true
-		}
-		if !holds {
-			return finding{}, false
-		}
-	}
-	if r.Then.strength() < 0 {
+	case r.Then.strength() < 0:
 		return finding{r, VerdictDeny, "the rule has no valid verdict"}, true
+	default:
+		return finding{r, r.Then, cmp.Or(r.Reason, r.Then.wording())}, true
 	}
-	return finding{r, r.Then, cmp.Or(r.Reason, r.Then.wording())}, true
 }
 
 func (v Verdict) wording() string {

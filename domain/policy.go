@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"slices"
+	"strings"
 	"time"
 )
 
@@ -34,15 +34,30 @@ func (e Expr[T]) eval(facts *Facts) (value T, err error) {
 	return e(facts)
 }
 
-// Patterns are globs over tool names, as path.Match reads them. None match every tool.
+// Patterns are globs over tool names, as path.Match reads them, except that a
+// slash is a character like any other. None match every tool.
 type Patterns []string
 
 // Match reports whether any pattern matches the tool.
 func (p Patterns) Match(tool string) bool {
-	return len(p) == 0 || slices.ContainsFunc(p, func(pattern string) bool {
-		matched, _ := path.Match(pattern, tool)
-		return matched
-	})
+	matched, _ := p.match(tool)
+	return matched
+}
+
+// match gives an error when nothing matches and a malformed pattern might have been meant to.
+func (p Patterns) match(tool string) (matched bool, err error) {
+	// A tool's name is no path: "delete_*" must also stop "delete_files/all".
+	flatten := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
+	for _, pattern := range p {
+		matched, malformed := path.Match(flatten(pattern), flatten(tool))
+		if matched {
+			return true, nil
+		}
+		if malformed != nil {
+			err = fmt.Errorf("%q: %w", pattern, malformed)
+		}
+	}
+	return len(p) == 0, err
 }
 
 // Rule gives a verdict on the calls that it applies to.

@@ -1,0 +1,78 @@
+package domain_test
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/writ-kernel/writ/domain"
+)
+
+func TestEveryEventSurvivesTheLog(t *testing.T) {
+	_, output := domain.NewOutput([]byte(`{"html":"<&>","n":1.50}`), []string{"file:///a"})
+	samples := map[string]domain.Event{
+		"ExecutionClaimed": edit(claimed(first), func(e *domain.ExecutionClaimed) {
+			e.Arguments = arguments("{\"b\":\"<\u2028\\u00e9\",\"a\":9007199254740993.0}").JSON()
+			e.Context = domain.CallContext{Deadline: epoch, Budget: json.RawMessage(`{"usd":1}`), Refs: map[string]string{"lease": "7"}}
+		}),
+		"Refused":           refused(denyRule),
+		"ApprovalRequested": asked(pairRule, financeRule),
+		"Approved":          approved(ann),
+		"Declined":          declined(ann, domain.ActionDecline),
+		"Expired":           &domain.Expired{Ending: domain.Ending{Attempt: first, ReceiptID: id(9), Receipt: "a.b.c"}},
+		"Sealed":            edit(sealed(allowRule), func(e *domain.Sealed) { e.Ruling.Tool = look }),
+		"ActuationStarted":  started(owner),
+		"OutcomeRecorded":   edit(outcome(first, failed), func(e *domain.OutcomeRecorded) { e.Output = output }),
+		"Abandoned":         abandoned(unknown),
+		"Reconciled":        reconciled(blocked),
+		"JoinOpened":        &domain.JoinOpened{Transaction: transaction},
+		"Delivered":         &domain.Delivered{Transaction: transaction, Attempt: first},
+		"Resubmitted":       &domain.Resubmitted{Principal: "bot", Status: executed},
+		"KeyConflicted":     &domain.KeyConflicted{Principal: "bot", Input: amount.Digest()},
+		"PolicyStored":      &domain.PolicyStored{Document: json.RawMessage(`{"when":"a < b"}`)},
+		"KeysDeclared":      &domain.KeysDeclared{Namespace: "default", Keys: map[string]string{"pay": "args.id"}},
+	}
+	for name, event := range samples {
+		entry := domain.Entry{Event: event, At: epoch, Prev: "sha256:prev"}
+		if got, err := domain.DecodeEntry(name, must(entry.Encode())); err != nil || !reflect.DeepEqual(got, entry) {
+			t.Errorf("%s came back as %+v, %v", name, got.Event, err)
+		}
+	}
+	for name := range domain.EventTypes {
+		if samples[name] == nil {
+			t.Errorf("%s has no sample", name)
+		}
+	}
+}
+
+func TestWhatCannotBeReadIsRefused(t *testing.T) {
+	const stored = `{"type":"Approved","v":1,"at":"2030-01-01T00:00:00Z","prev":"p","data":{"ask":"a","by":"ann"}}`
+	if got := must(must(domain.DecodeEntry("Approved", []byte(stored))).Encode()); string(got) != stored {
+		t.Fatalf("the stored form is now %s", got)
+	}
+	for _, c := range []struct{ eventType, data, cause string }{
+		{"Pardoned", strings.Replace(stored, "Approved", "Pardoned", 1), "unknown"},
+		{"Approved", strings.Replace(stored, `"v":1`, `"v":2`, 1), "version 2"},
+		{"Declined", stored, "damaged"},
+		{"Approved", stored[:40], "damaged"},
+		{"Approved", `{"type":"Approved","v":1,"data":null}`, "damaged"},
+	} {
+		if _, err := domain.DecodeEntry(c.eventType, []byte(c.data)); err == nil || !strings.Contains(err.Error(), c.cause) {
+			t.Errorf("%s as %s: got %v, want %q", c.data, c.eventType, err, c.cause)
+		}
+	}
+}
+
+// Cached states are shared between commands, and a pass that fails is thrown away.
+func TestEvolveLeavesEarlierStatesAlone(t *testing.T) {
+	history := slices.Concat(undecided, events{asked(pairRule), approved(ann), approved(bob)}, retried[1:], events{lateEffect})
+	for i := range history {
+		before := fold(history[:i])
+		before.Evolve(domain.Entry{Event: history[i]})
+		if !reflect.DeepEqual(before, fold(history[:i])) {
+			t.Errorf("%T changed the state before it", history[i])
+		}
+	}
+}
