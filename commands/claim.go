@@ -15,16 +15,19 @@ import (
 // stream. A call that fails the checks on tool, version or schema is refused at
 // once. Any other must be sealed within its tool's time-out.
 func (k *Kernel) ClaimExecution(ctx context.Context, call domain.Call) (Answer, error) {
+	k.begin()
+	defer k.end()
 	s, err := k.prepare(ctx, &call)
 	if err != nil {
 		return Answer{}, err
 	}
-	return k.submit(ctx, s, func(t transaction) error {
+	answer, err := k.submit(ctx, s, func(t transaction) error {
 		if s.judge.Unfit == nil || !s.undecided(t) {
 			return nil
 		}
 		return s.rule(t)
 	})
+	return k.handOver(ctx, answer, err)
 }
 
 // submit claims, and lets then add to the same append.
@@ -84,11 +87,13 @@ func (s *submission) undecided(t transaction) bool {
 }
 
 func (k *Kernel) recordRepeat(id uuid.UUID, event domain.Event) {
-	k.recordAfterwards("a resubmission", func(u *journal.Unit) error {
-		repeats, err := journal.Open[domain.Trail](u, domain.RepeatStream(id), 1)
-		if err == nil {
-			repeats.Emit(event)
-		}
-		return err
+	k.recordAfterwards("a resubmission", func(ctx context.Context) error {
+		return k.journal.Run(ctx, func(u *journal.Unit) error {
+			repeats, err := journal.Open[domain.Trail](u, domain.RepeatStream(id), 1)
+			if err == nil {
+				repeats.Emit(event)
+			}
+			return err
+		})
 	})
 }

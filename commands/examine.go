@@ -19,13 +19,17 @@ type candidate struct {
 }
 
 // examine runs the checks that come before the rules: unknown tool, version, schema.
-func (s *setup) examine(ctx context.Context, name, version string, arguments domain.Arguments) candidate {
+func (s *setup) examine(ctx context.Context, name, version string, arguments domain.Arguments) (candidate, error) {
 	c := candidate{setup: s, tool: s.Catalog.Tool(ctx, name), judge: domain.Judge{
 		Policy: &s.Policy, PolicyDigest: s.policyDigest, Tool: domain.ToolRef{Name: name}, Arguments: arguments,
 	}}
+	if c.tool == nil && ctx.Err() != nil {
+		// The search was cut short, and the tool may well exist.
+		return candidate{}, context.Cause(ctx)
+	}
 	if c.tool == nil {
 		c.judge.Unfit = domain.Fail(domain.ClassUnknownTool, fmt.Sprintf("there is no tool named %q", name))
-		return c
+		return c, nil
 	}
 	c.judge.Tool, c.judge.Binding = c.tool.ref(), c.tool.binding()
 	if version != "" && version != c.tool.Version {
@@ -33,7 +37,7 @@ func (s *setup) examine(ctx context.Context, name, version string, arguments dom
 	} else if err := c.tool.validate(arguments); err != nil {
 		c.judge.Unfit = domain.Fail(domain.ClassInvalidArguments, err.Error())
 	}
-	return c
+	return c, nil
 }
 
 // reexamine examines a call that the log holds.
@@ -42,7 +46,7 @@ func (s *setup) reexamine(ctx context.Context, claim *domain.ExecutionClaimed) (
 	if err != nil {
 		return candidate{}, err
 	}
-	return s.examine(ctx, claim.Tool.Name, claim.WantVersion, arguments), nil
+	return s.examine(ctx, claim.Tool.Name, claim.WantVersion, arguments)
 }
 
 // rule judges the transaction's attempt.
@@ -69,11 +73,11 @@ func (k *Kernel) prepare(ctx context.Context, call *domain.Call) (*submission, e
 	if err := call.Check(); err != nil {
 		return nil, err
 	}
-	s := &submission{candidate: current.examine(ctx, call.Tool, call.Version, call.Arguments)}
-	if s.tool == nil && ctx.Err() != nil {
-		// The search was cut short, and the tool may well exist.
-		return nil, context.Cause(ctx)
+	examined, err := current.examine(ctx, call.Tool, call.Version, call.Arguments)
+	if err != nil {
+		return nil, err
 	}
+	s := &submission{candidate: examined}
 	s.claim = domain.Claim{
 		Attempt: uuid.New(), Namespace: current.Namespace, Call: call, Key: call.Key,
 		Tool: s.judge.Tool, Timeout: defaultTimeout, Retry: call.Retry,

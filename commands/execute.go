@@ -43,7 +43,7 @@ func (k *Kernel) execute(ctx context.Context, request *Request) (Answer, error) 
 	owner := k.newOwner(s.tool)
 	defer func() { owner.unpin() }()
 	answer, err := k.submit(ctx, s, func(t transaction) error {
-		if s.undecided(t) || (s.tool != nil && t.State().Status() == domain.StatusApproved) {
+		if s.undecided(t) || s.resumes(t) {
 			return owner.advance(t, s.candidate)
 		}
 		return nil
@@ -58,6 +58,14 @@ func (k *Kernel) execute(ctx context.Context, request *Request) (Answer, error) 
 	default:
 		return k.hold(ctx, request.Principal, answer, request.Wait-time.Since(arrived))
 	}
+}
+
+// resumes reports whether the submission is to take up an approved call. A
+// version that only the resubmission asks for is no ground to refuse that call.
+func (s *submission) resumes(t transaction) bool {
+	attempt := t.State().Current()
+	return attempt.Status == domain.StatusApproved && s.tool != nil &&
+		(s.judge.Unfit == nil || s.claim.Call.Version == attempt.Claim.WantVersion)
 }
 
 func (k *Kernel) handOver(ctx context.Context, answer Answer, err error) (Answer, error) {

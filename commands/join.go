@@ -1,7 +1,9 @@
 package commands
 
 import (
+	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -36,7 +38,7 @@ func (k *Kernel) locate(u *journal.Unit, s *submission, arrived time.Time) (tran
 		}
 		if join.State().Admits(t.State()) {
 			s.claim.Transaction = id
-			if s.followsClosely(t.State(), arrived) {
+			if k.followsDelivery(s, t.State(), arrived) {
 				return t, errBeingDelivered
 			}
 			return t, nil
@@ -47,11 +49,14 @@ func (k *Kernel) locate(u *journal.Unit, s *submission, arrived time.Time) (tran
 	return k.open(u, s.claim.Transaction)
 }
 
-// followsClosely reports whether the submission came just after another's end,
-// so that its caller may well have had that answer.
-func (s *submission) followsClosely(t domain.Transaction, arrived time.Time) bool {
+// followsDelivery reports whether the submission's caller may well have had the
+// transaction's answer: Delivered is on its way to the log, or the end was just now.
+func (k *Kernel) followsDelivery(s *submission, t domain.Transaction, arrived time.Time) bool {
 	if !t.Status().Settled() || t.Current().ID() == s.claim.Attempt {
 		return false
+	}
+	if k.deliveries.pending(s.claim.Join) {
+		return true
 	}
 	return time.Since(t.Current().EndedAt) < deliveryGrace && time.Since(arrived) < deliveryGrace
 }
@@ -63,11 +68,35 @@ func (k *Kernel) Delivered(answer Answer) {
 	if !attempt.Status.Settled() || attempt.Claim.Join == "" {
 		return
 	}
-	k.recordAfterwards("a delivery", func(u *journal.Unit) error {
-		join, err := journal.Open[domain.Join](u, attempt.Claim.Join, 1)
-		if err == nil {
-			join.Emit(join.State().Deliver(attempt)...)
-		}
-		return err
+	k.deliveries.add(attempt.Claim.Join, 1)
+	k.recordAfterwards("a delivery", func(ctx context.Context) error {
+		defer k.deliveries.add(attempt.Claim.Join, -1)
+		return k.journal.Run(ctx, func(u *journal.Unit) error {
+			join, err := journal.Open[domain.Join](u, attempt.Claim.Join, 1)
+			if err == nil {
+				join.Emit(join.State().Deliver(attempt)...)
+			}
+			return err
+		})
 	})
+}
+
+// deliveries counts, by join stream, the answers that are handed over and not yet recorded so.
+type deliveries struct {
+	mu     sync.Mutex
+	counts map[string]int
+}
+
+func (d *deliveries) add(join string, delta int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.counts[join] += delta; d.counts[join] == 0 {
+		delete(d.counts, join)
+	}
+}
+
+func (d *deliveries) pending(join string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.counts[join] > 0
 }

@@ -23,8 +23,8 @@ var (
 	ErrUnavailable = journal.ErrUnavailable
 	// ErrOverloaded means that too many calls wait for a commit. No tool was run.
 	ErrOverloaded = journal.ErrOverloaded
-	// ErrCancelled, as the cause of a context's end, cancels the call that it was
-	// given to. A context that ends for any other reason only stops the waiting.
+	// ErrCancelled cancels a call when it is the cause of the end of that call's
+	// context. A context that ends for any other reason only stops the waiting.
 	ErrCancelled = errors.New("the call was cancelled")
 
 	errStopping = fmt.Errorf("%w: Writ is stopping", ErrUnavailable)
@@ -53,6 +53,7 @@ type Kernel struct {
 	backlog atomic.Int64
 	// afterwards bounds the appends that no caller waits for.
 	afterwards chan struct{}
+	deliveries deliveries
 	// nudge wakes Serve early.
 	nudge    chan struct{}
 	draining chan struct{}
@@ -80,6 +81,7 @@ func New(options Options) (*Kernel, error) {
 		signer:     signer,
 		log:        cmp.Or(options.Log, slog.Default()),
 		afterwards: make(chan struct{}, maxAfterwards),
+		deliveries: deliveries{counts: map[string]int{}},
 		nudge:      make(chan struct{}, 1),
 		draining:   make(chan struct{}),
 		running:    map[uuid.UUID]*actuation{},

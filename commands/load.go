@@ -1,10 +1,6 @@
 package commands
 
-import (
-	"context"
-
-	"github.com/writ-kernel/writ/commands/internal/journal"
-)
+import "context"
 
 const (
 	// A call weighs its arguments, and at least minWeight: so 4,096 small calls
@@ -57,13 +53,13 @@ func (k *Kernel) whenIdle() <-chan struct{} {
 }
 
 // recordAfterwards appends without making the caller wait, unless too many such appends are behind.
-func (k *Kernel) recordAfterwards(what string, decide func(*journal.Unit) error) {
+func (k *Kernel) recordAfterwards(what string, record func(context.Context) error) {
 	k.begin()
 	k.afterwards <- struct{}{}
 	go func() {
 		defer k.end()
 		defer func() { <-k.afterwards }()
-		if err := k.journal.Run(context.Background(), decide); err != nil {
+		if err := record(context.Background()); err != nil {
 			k.log.Error("could not record "+what, "error", err)
 		}
 	}()

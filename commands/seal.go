@@ -13,6 +13,8 @@ import (
 // it run, the answer has the seal that Actuate needs, good for a minute.
 // Otherwise the answer shows the refusal or the ask.
 func (k *Kernel) Seal(ctx context.Context, caller domain.Principal, id uuid.UUID) (Answer, error) {
+	k.begin()
+	defer k.end()
 	current, err := k.configured()
 	if err != nil {
 		return Answer{}, err
@@ -47,5 +49,5 @@ func (k *Kernel) Seal(ctx context.Context, caller domain.Principal, id uuid.UUID
 	if attempt := answer.Transaction.Current(); attempt.Status == domain.StatusSealed {
 		answer.Seal = k.signer.seal(attempt.SealClaims())
 	}
-	return answer, nil
+	return k.handOver(ctx, answer, nil)
 }

@@ -71,10 +71,13 @@ func (k *Kernel) recover(ctx context.Context, v *vigil, state domain.Transaction
 // resume judges an approved call again and runs it, if this process has the very
 // tool that was approved. Of several that do, the stream version picks one.
 func (k *Kernel) resume(ctx context.Context, state domain.Transaction) (tended, error) {
+	// Counted first, or Drain could return between the check for it and the dispatch.
+	k.begin()
+	defer k.end()
 	approved := state.Current()
 	current, err := k.configured()
 	if err != nil || current.Namespace != approved.Claim.Namespace {
-		return untilExpiry(state), nil //nolint:nilerr // another process can resume it
+		return untilExpiry(state), nil // Another process can resume it.
 	}
 	if tool := current.Catalog.Tool(ctx, approved.Tool.Name); tool == nil || tool.binding() != approved.Ask.Binding {
 		return untilExpiry(state), nil
@@ -83,8 +86,6 @@ func (k *Kernel) resume(ctx context.Context, state domain.Transaction) (tended, 
 	if err != nil || c.tool == nil {
 		return untilExpiry(state), err
 	}
-	k.begin()
-	defer k.end()
 	owner := k.newOwner(c.tool)
 	defer func() { owner.unpin() }()
 	err = k.journal.Run(ctx, func(u *journal.Unit) error {
