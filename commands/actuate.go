@@ -24,7 +24,7 @@ func (k *Kernel) Actuate(ctx context.Context, seal string) (Answer, error) {
 		return Answer{}, err
 	}
 	tool := current.Catalog.Tool(ctx, claims.Tool)
-	if tool == nil {
+	if !tool.runnable() {
 		return Answer{}, domain.Errorf(domain.ErrForbidden, "the sealed tool %s is not known here", claims.Tool)
 	}
 	owner := k.newOwner(tool)

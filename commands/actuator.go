@@ -42,8 +42,8 @@ type Outcome struct {
 	// unknown. Anything else counts as unknown.
 	Status domain.Status
 	// Failure is set unless the tool succeeded within MaxOutput. Its message goes
-	// to the log and the caller, so it holds no secret. When the context's end
-	// caused it, the kernel sets the class to timeout or cancelled.
+	// to the log and the caller, so it holds no secret. Where the context ended
+	// and left the status unknown, the kernel puts timeout or cancelled in its place.
 	Failure *domain.Failure
 	// Output is what the tool answered, also with an error: JSON, or else text.
 	Output []byte

@@ -105,3 +105,21 @@ func TestAResumedCallOutlastsTheWait(t *testing.T) {
 		r.wantEffects(1)
 	})
 }
+
+func TestAnApprovedCallWaitsWhileItsToolIsOutOfReach(t *testing.T) {
+	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		r.approvedCall("k")
+		cutOff := r.twin(withPay(func(tool *commands.Tool) { tool.Actuator = nil }))
+		cutOff.execute(pay("new", small)).is(blocked).because(domain.ClassUnreachable)
+		cutOff.execute(pay("k", large, waiting(time.Second))).is(approved)
+		r.execute(pay("k", large)).is(executed)
+	})
+}
+
+func TestAReadShowsAnOverdueAskAsExpired(t *testing.T) {
+	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		r.execute(pay("k", large)).is(pending)
+		pass(askExpiry)
+		r.read("k").is(blocked).because(domain.ClassExpired)
+	})
+}

@@ -8,7 +8,7 @@ import (
 	"github.com/writ-kernel/writ/domain"
 )
 
-// Cancel stops a call for its caller or an operator. One that waits for approval
+// Cancel stops a call for its caller or an operator. One that has sent nothing
 // becomes blocked. One that this process is running is interrupted, and ends
 // unknown if it had been sent.
 func (k *Kernel) Cancel(ctx context.Context, by domain.Principal, id uuid.UUID) (Answer, error) {
@@ -22,6 +22,13 @@ func (k *Kernel) Cancel(ctx context.Context, by domain.Principal, id uuid.UUID) 
 	}
 	if attempt.AwaitsAsk() {
 		return k.Approve(ctx, domain.Answer{Ask: attempt.Ask.Ask, By: by, Action: domain.ActionCancel})
+	}
+	if attempt.Unsent() {
+		state, err := k.apply(ctx, id, domain.Withdraw{Attempt: attempt.ID(), By: by.Name})
+		if err != nil {
+			return Answer{}, err
+		}
+		return answerOf(state), nil
 	}
 	k.mu.Lock()
 	running := k.running[id]

@@ -66,6 +66,15 @@ func TestCancelByID(t *testing.T) {
 	})
 }
 
+func TestCancellingASealedCallVoidsItsSeal(t *testing.T) {
+	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+		seal := r.sealedCall("k")
+		r.reply(r.twin().Cancel(t.Context(), agent, idOf("k"))).is(blocked).because(domain.ClassCancelled)
+		r.actuate(seal).fails(domain.ErrForbidden)
+		r.wantEffects(0)
+	})
+}
+
 func TestTheEarlierOfDeadlineAndTimeoutWins(t *testing.T) {
 	for _, c := range []struct {
 		deadline, takes time.Duration

@@ -121,6 +121,7 @@ func (a *actuation) report(outcome Outcome) {
 	for pause := firstReportPause; err != nil; pause = min(2*pause, maxReportPause) {
 		k.log.Error("could not record an outcome", "transaction", a.started.ID(), "status", outcome.Status, "error", err)
 		if k.stopping() {
+			k.unstored.Add(1)
 			return
 		}
 		select {

@@ -31,7 +31,11 @@ func (s *setup) examine(ctx context.Context, name, version string, arguments dom
 		c.judge.Unfit = domain.Fail(domain.ClassUnknownTool, fmt.Sprintf("there is no tool named %q", name))
 		return c, nil
 	}
-	c.judge.Tool, c.judge.Binding = c.tool.ref(), c.tool.binding()
+	if c.judge.Tool = c.tool.ref(); !c.tool.runnable() {
+		c.judge.Unfit = domain.Fail(domain.ClassUnreachable, fmt.Sprintf("nothing offers the tool %q now", name))
+		return c, nil
+	}
+	c.judge.Binding = c.tool.binding()
 	if version != "" && version != c.tool.Version {
 		c.judge.Unfit = domain.Fail(domain.ClassVersionMismatch, fmt.Sprintf("%s is at version %q, not %q", name, c.tool.Version, version))
 	} else if err := c.tool.validate(arguments); err != nil {

@@ -64,7 +64,7 @@ func (k *Kernel) execute(ctx context.Context, request *Request) (Answer, error) 
 // version that only the resubmission asks for is no ground to refuse that call.
 func (s *submission) resumes(t transaction) bool {
 	attempt := t.State().Current()
-	return attempt.Status == domain.StatusApproved && s.tool != nil &&
+	return attempt.Status == domain.StatusApproved && s.tool.runnable() &&
 		(s.judge.Unfit == nil || s.claim.Call.Version == attempt.Claim.WantVersion)
 }
 

@@ -51,6 +51,8 @@ type Kernel struct {
 
 	// backlog is the weight of the calls that wait for their first commit.
 	backlog atomic.Int64
+	// unstored counts the outcomes that were given up on in order to stop.
+	unstored atomic.Int64
 	// afterwards bounds the appends that no caller waits for.
 	afterwards chan struct{}
 	deliveries deliveries
@@ -96,6 +98,9 @@ func (k *Kernel) Drain(ctx context.Context) error {
 	k.drain()
 	select {
 	case <-k.whenIdle():
+		if lost := k.unstored.Load(); lost > 0 {
+			return fmt.Errorf("%w: the outcomes of %d calls could not be stored, so they will end unknown", ErrUnavailable, lost)
+		}
 		return nil
 	case <-ctx.Done():
 		return fmt.Errorf("calls were still running: %w", ctx.Err())

@@ -14,9 +14,9 @@ import (
 const shownRepeats = 100
 
 // Transaction reads one transaction from its stream. One that the reader may not
-// see is domain.ErrNotFound.
+// see is domain.ErrNotFound. What has run out is recorded as expired first.
 func (k *Kernel) Transaction(ctx context.Context, reader domain.Principal, id uuid.UUID) (Answer, error) {
-	state, err := k.apply(ctx, id)
+	state, err := k.apply(ctx, id, domain.Expire{})
 	if err != nil {
 		return Answer{}, err
 	}

@@ -87,3 +87,14 @@ func TestALateOutcomeBarsTheAttemptThatFollowed(t *testing.T) {
 		r.wantEffects(1)
 	})
 }
+
+func TestAFindingSettlesOnlyTheAttemptThatItNames(t *testing.T) {
+	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+		r.tool.will(answer(commands.Outcome{Status: unknown}))
+		first := r.execute(pay("k", small)).is(unknown).attempt().ID()
+		finding := domain.Reconcile{By: operator, Status: blocked, Attempt: first}
+		r.reply(r.Reconcile(t.Context(), idOf("k"), finding)).is(blocked)
+		r.execute(pay("k", small, retrying)).is(unknown)
+		r.reply(r.Reconcile(t.Context(), idOf("k"), finding)).fails(domain.ErrWrongState)
+	})
+}

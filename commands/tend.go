@@ -79,11 +79,11 @@ func (k *Kernel) resume(ctx context.Context, state domain.Transaction) (tended, 
 	if err != nil || current.Namespace != approved.Claim.Namespace {
 		return untilExpiry(state), nil // Another process can resume it.
 	}
-	if tool := current.Catalog.Tool(ctx, approved.Tool.Name); tool == nil || tool.binding() != approved.Ask.Binding {
+	if tool := current.Catalog.Tool(ctx, approved.Tool.Name); !tool.runnable() || tool.binding() != approved.Ask.Binding {
 		return untilExpiry(state), nil
 	}
 	c, err := current.reexamine(ctx, approved.Claim)
-	if err != nil || c.tool == nil {
+	if err != nil || !c.tool.runnable() {
 		return untilExpiry(state), err
 	}
 	owner := k.newOwner(c.tool)

@@ -31,7 +31,9 @@ type Tool struct {
 	Key domain.Expr[string]
 	// RetryBlocked gives a blocked transaction a new attempt on every resubmission.
 	RetryBlocked bool
-	Actuator     Actuator
+	// Actuator is nil while the tool is out of reach. Its keys still lead to their
+	// transactions; new calls are refused, and approved ones wait.
+	Actuator Actuator
 	// Native is the tool's definition in its own protocol, such as an MCP tool
 	// object, for a door that speaks the same one.
 	Native json.RawMessage
@@ -47,9 +49,14 @@ type Catalog interface {
 }
 
 func (t *Tool) ref() domain.ToolRef {
-	kind, _ := t.Actuator.Destination()
-	return domain.ToolRef{Name: t.Name, Version: t.Version, Effect: cmp.Or(t.Effect, domain.EffectWrite), Actuator: kind}
+	ref := domain.ToolRef{Name: t.Name, Version: t.Version, Effect: cmp.Or(t.Effect, domain.EffectWrite)}
+	if t.runnable() {
+		ref.Actuator, _ = t.Actuator.Destination()
+	}
+	return ref
 }
+
+func (t *Tool) runnable() bool { return t != nil && t.Actuator != nil }
 
 func (t *Tool) timeout() time.Duration { return cmp.Or(t.Timeout, defaultTimeout) }
 

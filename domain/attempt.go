@@ -34,6 +34,9 @@ func (a Attempt) ID() uuid.UUID { return a.Claim.Attempt }
 // Undecided reports whether the attempt is claimed and not yet judged.
 func (a Attempt) Undecided() bool { return a.Status == StatusInFlight && a.Start == nil }
 
+// Unsent reports whether the attempt is open, waits for no ask, and has provably sent nothing.
+func (a Attempt) Unsent() bool { return a.Undecided() || a.Status == StatusSealed }
+
 // AwaitsAsk reports whether the attempt has an ask that is open, or approved and not yet used.
 func (a Attempt) AwaitsAsk() bool {
 	return a.Status == StatusPendingApproval || a.Status == StatusApproved

@@ -90,11 +90,30 @@ func (c Abandon) decide(t Transaction, _ time.Time) ([]Event, error) { //nolint:
 	return []Event{&Abandoned{Status: status, Failure: *Fail(ClassTimeout, cause), Ending: attempt.ending()}}, nil
 }
 
+// Withdraw cancels an attempt that has no ask to cancel, and has sent nothing.
+type Withdraw struct {
+	Attempt uuid.UUID
+	By      string
+}
+
+func (c Withdraw) decide(t Transaction, _ time.Time) ([]Event, error) {
+	switch attempt := t.latest; {
+	case attempt.ID() == c.Attempt && attempt.Unsent():
+		return []Event{&Abandoned{Status: StatusBlocked, Failure: *Fail(ClassCancelled, "cancelled by "+c.By), Ending: attempt.ending()}}, nil
+	case attempt.ID() == c.Attempt && attempt.Status == StatusBlocked:
+		return nil, Errorf(ErrRepeated, "the transaction is already blocked")
+	default:
+		return nil, Errorf(ErrWrongState, "a transaction that is %s cannot be cancelled", t.Status())
+	}
+}
+
 // Reconcile settles an unknown attempt on an operator's word.
 type Reconcile struct {
 	By     Principal
 	Status Status
 	Note   string
+	// Attempt, when set, keeps a finding about one attempt from settling a later one.
+	Attempt uuid.UUID
 }
 
 func (c Reconcile) decide(t Transaction, _ time.Time) ([]Event, error) {
@@ -109,6 +128,8 @@ func (c Reconcile) decide(t Transaction, _ time.Time) ([]Event, error) {
 	}
 	attempt := t.latest
 	switch done := attempt.Reconciled; {
+	case c.Attempt != uuid.Nil && c.Attempt != attempt.ID():
+		return nil, Errorf(ErrWrongState, "the transaction has had another attempt since %s", c.Attempt)
 	case done != nil && done.By == c.By.Name && done.Status == c.Status:
 		return nil, Errorf(ErrRepeated, "the transaction is already reconciled as %s", c.Status)
 	case attempt.Status != StatusUnknown:

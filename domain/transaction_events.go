@@ -117,7 +117,7 @@ type OutcomeRecorded struct {
 	Ending
 }
 
-// Abandoned ends an attempt whose owner was not heard from in time.
+// Abandoned ends an attempt whose owner was not heard from in time, or withdrew it.
 type Abandoned struct {
 	Status  Status  `json:"status"`
 	Failure Failure `json:"error"`

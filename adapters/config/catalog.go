@@ -14,7 +14,9 @@ import (
 // catalog joins the config's own tools with those of its servers. The config's
 // own tool wins a clash of names, and of two servers neither does.
 type catalog struct {
-	own       map[string]*commands.Tool
+	own map[string]*commands.Tool
+	// overlays have no actuator. One answers for its tool while no server offers
+	// it, so that the tool's keys still lead to their transactions.
 	overlays  map[string]*commands.Tool
 	upstreams []*upstream
 }

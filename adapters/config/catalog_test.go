@@ -78,8 +78,8 @@ func TestAnOverlayKeepsItsKeyWhileItsServerIsDown(t *testing.T) {
 	if key, err := tool.Key(&domain.Facts{Arguments: arguments(t, `{"id": 7.0}`)}); key != "7" || tool.Timeout != time.Second {
 		t.Errorf("key is %q, %v", key, err)
 	}
-	if outcome := actuate(t, started, "pay"); outcome.Status != domain.StatusBlocked || outcome.Failure.Class != domain.ClassUnreachable {
-		t.Errorf("got %+v", outcome)
+	if tool.Actuator != nil {
+		t.Errorf("the tool has the actuator %T", tool.Actuator)
 	}
 	if warnings := started.Warnings(t.Context()); len(warnings) == 0 || !strings.HasPrefix(warnings[0], `writ.yaml:1: server "s" did not start`) {
 		t.Errorf("warned %q", warnings)

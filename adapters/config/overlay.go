@@ -2,18 +2,9 @@ package config
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/writ-kernel/writ/commands"
-	"github.com/writ-kernel/writ/domain"
 )
-
-// standIn answers for a server's tool while no server offers it, so that its
-// keys still lead to the transactions that they led to before.
-func standIn(t tool) *commands.Tool {
-	t.Actuator = notOffered{}
-	return &t.Tool
-}
 
 // applyOverlay lets what the config says of a server's tool win.
 func applyOverlay(offered, ours *commands.Tool) {
@@ -25,16 +16,5 @@ func applyOverlay(offered, ours *commands.Tool) {
 	offered.Key, offered.RetryBlocked = ours.Key, ours.RetryBlocked
 	if ours.Schema != nil {
 		offered.Schema, offered.Validate = ours.Schema, ours.Validate
-	}
-}
-
-type notOffered struct{}
-
-func (notOffered) Destination() (kind, address string) { return "mcp", "" }
-
-func (notOffered) Actuate(context.Context, commands.Dispatch) commands.Outcome {
-	return commands.Outcome{
-		Status:  domain.StatusBlocked,
-		Failure: domain.Fail(domain.ClassUnreachable, "no MCP server offers this tool now, or more than one does"),
 	}
 }

@@ -24,7 +24,7 @@ func (c *Config) Start(environ []string, log *slog.Logger) (*Runtime, error) {
 	tools := &catalog{own: map[string]*commands.Tool{}, overlays: map[string]*commands.Tool{}}
 	for _, t := range c.tools {
 		if t.isOverlay() {
-			tools.overlays[t.Name] = standIn(t)
+			tools.overlays[t.Name] = &t.Tool
 			continue
 		}
 		t.Actuator = c.actuator(&t, env)

@@ -1,0 +1,112 @@
+package commands_test
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/writ-kernel/writ/commands"
+	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/eventstore/sqlite"
+)
+
+var record = flag.String("record", "", "record a log of today's format in this new folder")
+
+// recordedCall is a call in a recorded log, and the answer that it had.
+type recordedCall struct {
+	Key     string          `json:"key"`
+	Amount  int             `json:"amount"`
+	Status  domain.Status   `json:"status"`
+	Result  json.RawMessage `json:"result,omitempty"`
+	Receipt string          `json:"receipt,omitempty"`
+}
+
+// A released format's log is never recorded again: every later Writ must open it as it is.
+func TestRecordedLogsOpenWhole(t *testing.T) {
+	folders := must(filepath.Glob("testdata/format-*"))
+	wantEqual(t, "there are recorded logs", len(folders) > 0, true)
+	for _, folder := range folders {
+		t.Run(filepath.Base(folder), func(t *testing.T) {
+			var calls []recordedCall
+			wantError(t, json.Unmarshal(must(os.ReadFile(filepath.Join(folder, "calls.json"))), &calls), nil)
+			copied := t.TempDir()
+			wantError(t, os.CopyFS(copied, os.DirFS(folder)), nil)
+			// Fake time starts where the recording's did, so its asks are still open.
+			synctest.Test(t, func(t *testing.T) { replayRecorded(rigOnFile(t, copied), calls) })
+		})
+	}
+}
+
+func replayRecorded(r *rig, calls []recordedCall) {
+	open := 0
+	for _, call := range calls {
+		got := r.execute(pay(call.Key, call.Amount)).is(call.Status).replayed(true)
+		wantEqual(r.t, "result", string(got.Result), string(call.Result))
+		if call.Status == pending {
+			open++
+			r.answer(got, domain.ActionAccept)
+			r.execute(pay(call.Key, call.Amount)).is(executed)
+			continue
+		}
+		wantEqual(r.t, "receipt", got.attempt().Ending.Receipt, call.Receipt)
+		wantEqual(r.t, "receipt's status", r.receipt(got)["status"], any(string(call.Status)))
+	}
+	r.wantEffects(open)
+	r.execute(pay("a new key", small)).is(executed).replayed(false)
+}
+
+func rigOnFile(t *testing.T, folder string) *rig {
+	t.Helper()
+	store := must(sqlite.Open(t.Context(), filepath.Join(folder, "writ.db")))
+	t.Cleanup(func() { wantError(t, store.Close(), nil) })
+	return newRig(t, store)
+}
+
+func TestRecordALog(t *testing.T) {
+	if *record == "" {
+		t.Skip("for a new format version, run with -record testdata/format-N")
+	}
+	wantError(t, os.Mkdir(*record, 0o755), nil)
+	synctest.Test(t, func(t *testing.T) {
+		r := rigOnFile(t, *record)
+		var calls []recordedCall
+		for _, key := range everyKindOfEvent(r) {
+			got := r.read(key)
+			call := recordedCall{Key: key, Status: got.Transaction.Status(), Result: got.Result}
+			wantError(t, json.Unmarshal(got.attempt().Claim.Arguments, &call), nil)
+			if ending := got.attempt().Ending; ending != nil {
+				call.Receipt = ending.Receipt
+			}
+			calls = append(calls, call)
+		}
+		wantError(t, os.WriteFile(filepath.Join(*record, "calls.json"), must(json.Marshal(calls)), 0o644), nil)
+	})
+}
+
+func everyKindOfEvent(r *rig) (keys []string) {
+	r.execute(pay("expired", large)).is(pending)
+	pass(askExpiry)
+	r.execute(pay("allowed", small)).is(executed)
+	r.execute(pay("allowed", small)).replayed(true)
+	r.execute(pay("allowed", large)).fails(domain.ErrKeyConflict)
+	r.execute(pay("", small)).is(executed)
+	r.execute(pay("denied", huge)).is(blocked)
+	r.execute(pay("waiting", large)).is(pending)
+	r.answer(r.execute(pay("declined", large)), domain.ActionDecline).is(blocked)
+	r.approvedCall("approved")
+	r.execute(pay("approved", large)).is(executed)
+	r.sealedCall("cancelled")
+	r.reply(r.Cancel(r.t.Context(), agent, idOf("cancelled"))).is(blocked)
+	r.tool.will(answer(commands.Outcome{Status: unknown}))
+	r.execute(pay("unknown", small)).is(unknown)
+	r.execute(pay("retried", small)).is(unknown)
+	r.reconcile("retried", blocked).is(blocked)
+	r.tool.will(nil)
+	r.execute(pay("retried", small, retrying)).is(executed)
+	pass(time.Second)
+	return []string{"expired", "allowed", "denied", "waiting", "declined", "approved", "cancelled", "unknown", "retried"}
+}
