@@ -10,11 +10,10 @@ import (
 	"github.com/writ-kernel/writ/eventstore"
 )
 
-// A row is one ask. claimed is its transaction's key in the ledger.
+// A row is one ask.
 const approvalsSchema = `
 CREATE TABLE approvals (
 	position   INTEGER PRIMARY KEY,
-	claimed    INTEGER NOT NULL,
 	tx         TEXT NOT NULL,
 	principal  TEXT NOT NULL,
 	roles      TEXT NOT NULL,
@@ -24,21 +23,18 @@ CREATE TABLE approvals (
 CREATE INDEX approvals_by_state ON approvals (state);`
 
 const (
-	saveApproval    = `INSERT OR REPLACE INTO approvals VALUES (?, ?, ?, ?, ?, ?, ?)`
+	saveApproval    = `INSERT OR REPLACE INTO approvals VALUES (?, ?, ?, ?, ?, ?)`
 	addressesReader = `EXISTS (SELECT 1 FROM json_each(roles) WHERE value IN (SELECT value FROM json_each(@roles)))`
 )
 
 type approvalRow struct {
-	position, claimed eventstore.Position
-	claim             *domain.ExecutionClaimed
-	ask               *domain.Ask
+	position eventstore.Position
+	claim    *domain.ExecutionClaimed
+	ask      *domain.Ask
 }
 
 // follow moves the row along a transaction's stream, and returns it if the entry changed an ask.
 func (r *approvalRow) follow(position eventstore.Position, entry domain.Entry, state domain.Transaction) []approvalRow {
-	if r.claimed == 0 {
-		r.claimed = position
-	}
 	if _, opened := entry.Event.(*domain.ApprovalRequested); opened {
 		r.position = position
 	}
@@ -52,7 +48,7 @@ func (r *approvalRow) follow(position eventstore.Position, entry domain.Entry, s
 
 func (r approvalRow) values() []any {
 	return []any{
-		int64(r.position), int64(r.claimed), r.claim.Transaction.String(), r.claim.Principal.Name,
+		int64(r.position), r.claim.Transaction.String(), r.claim.Principal.Name,
 		rolesJSON(r.ask.Roles()), string(r.ask.State), r.ask.ExpiresAt.UnixMicro(),
 	}
 }

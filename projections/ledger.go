@@ -13,6 +13,7 @@ import (
 )
 
 // A row's key is the position of its first claim, so that rows are added in order.
+// roles are those that may answer its latest attempt's ask, if it has one.
 // due_at is when it needs attention, in microseconds since 1970.
 const ledgerSchema = `
 CREATE TABLE ledger (
@@ -20,13 +21,15 @@ CREATE TABLE ledger (
 	id        TEXT NOT NULL,
 	principal TEXT NOT NULL,
 	status    TEXT NOT NULL,
+	roles     TEXT,
 	due_at    INTEGER
 ) STRICT;
 CREATE INDEX ledger_by_status ON ledger (status);
 CREATE INDEX ledger_by_principal ON ledger (principal);
+CREATE INDEX ledger_asked ON ledger (position) WHERE roles IS NOT NULL;
 CREATE INDEX ledger_by_due ON ledger (due_at) WHERE due_at IS NOT NULL;`
 
-const saveLedger = `INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?)`
+const saveLedger = `INSERT OR REPLACE INTO ledger VALUES (?, ?, ?, ?, ?, ?)`
 
 type ledgerRow struct {
 	position eventstore.Position
@@ -35,13 +38,17 @@ type ledgerRow struct {
 
 func (r ledgerRow) values() []any {
 	attempt := r.state.Current()
+	var roles sql.NullString
+	if ask := r.state.Latest().Ask; ask != nil {
+		roles = sql.NullString{String: rolesJSON(ask.Roles()), Valid: true}
+	}
 	var due sql.NullInt64
 	if attempt.Status == domain.StatusInFlight || attempt.Status == domain.StatusApproved {
 		due.Valid = true
 	} else if expiry := attempt.ExpiresAt(); !expiry.IsZero() {
 		due = sql.NullInt64{Int64: expiry.UnixMicro(), Valid: true}
 	}
-	return []any{int64(r.position), r.state.ID().String(), attempt.Claim.Principal.Name, string(attempt.Status), due}
+	return []any{int64(r.position), r.state.ID().String(), attempt.Claim.Principal.Name, string(attempt.Status), roles, due}
 }
 
 // Listed is a transaction in a list. Its state is in its stream.
@@ -74,9 +81,11 @@ func (v *Views) Ledger(ctx context.Context, page Page, status domain.Status) ([]
 		query += ` AND status = @status`
 	}
 	if !page.Reader.SeesAll() {
-		// The reader's own are cut to a page first, since they may be most of the ledger.
-		query = `SELECT * FROM (` + query + ` AND principal = @reader ORDER BY position DESC LIMIT @limit)
-			UNION ` + query + ` AND position IN (SELECT claimed FROM approvals WHERE ` + addressesReader + `)`
+		// Each half is cut to a page first, since either may be most of the ledger.
+		half := func(condition string) string {
+			return `SELECT * FROM (` + query + ` AND ` + condition + ` ORDER BY position DESC LIMIT @limit)`
+		}
+		query = half(`principal = @reader`) + ` UNION ` + half(`roles IS NOT NULL AND `+addressesReader)
 	}
 	return list(ctx, v, scanListed, query+` ORDER BY position DESC LIMIT @limit`,
 		append(page.named(), sql.Named("before", before), sql.Named("status", string(status)))...)

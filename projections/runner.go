@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"log/slog"
@@ -22,9 +23,12 @@ const (
 func (v *Views) Run(ctx context.Context, log *slog.Logger) {
 	for ctx.Err() == nil {
 		pause := gatherPause
-		position, err := v.catchUp(ctx)
+		head, err := v.store.Head(ctx)
 		if err == nil {
-			err = v.store.Await(ctx, position)
+			err = v.CatchUp(ctx)
+		}
+		if err == nil {
+			err = v.store.Await(ctx, head)
 		}
 		if err != nil && ctx.Err() == nil {
 			log.Error("could not update the views", "error", err)
@@ -39,54 +43,59 @@ func (v *Views) Run(ctx context.Context, log *slog.Logger) {
 
 // CatchUp returns once the views hold everything that the log held when it was called.
 func (v *Views) CatchUp(ctx context.Context) error {
-	_, err := v.catchUp(ctx)
-	return err
+	return v.mending(ctx, func() error {
+		_, err := v.catchUp(ctx)
+		return err
+	})
 }
 
-func (v *Views) catchUp(ctx context.Context) (eventstore.Position, error) {
+// catchUp returns the checkpoint at which the views had caught up.
+func (v *Views) catchUp(ctx context.Context) (at checkpoint, err error) {
 	target, err := v.store.Head(ctx)
-	for err == nil {
-		var reached eventstore.Position
-		if reached, err = v.applyPage(ctx, target); reached >= target {
-			return reached, err
-		}
+	for done := false; err == nil && !done; {
+		at, done, err = v.advance(ctx, target)
 	}
-	return 0, err
+	return at, err
 }
 
-// applyPage applies the next records unless the views have reached target, and returns where they stand.
-func (v *Views) applyPage(ctx context.Context, target eventstore.Position) (eventstore.Position, error) {
+// advance applies the next page of the log, unless the views are done: at target, or at the log's end.
+func (v *Views) advance(ctx context.Context, target eventstore.Position) (at checkpoint, done bool, err error) {
 	select {
 	case v.feeding <- struct{}{}:
 		defer func() { <-v.feeding }()
 	case <-ctx.Done():
-		return 0, ctx.Err()
+		return at, false, ctx.Err()
 	}
-	from, err := readCheckpoint(v.db.QueryRow)
-	if err != nil || from.position >= target {
-		return from.position, err
+	at, err = readCheckpoint(v.db.QueryRow)
+	if err != nil || at.log != v.store.ID() {
+		// The file was emptied, or taken by a process with another log.
+		return at, false, cmp.Or(ctx.Err(), v.adopt(ctx))
 	}
-	records, err := v.store.ReadLog(ctx, from.position, pageSize)
+	if at.position >= target {
+		return at, true, nil
+	}
+	records, err := v.store.ReadLog(ctx, at.position, pageSize)
 	if err != nil || len(records) == 0 {
-		return target, err
+		return at, true, err
 	}
+	return at, false, v.apply(ctx, at, records)
+}
+
+func (v *Views) apply(ctx context.Context, from checkpoint, records []eventstore.Stored) error {
 	changes, err := v.project(ctx, records)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	last := records[len(records)-1]
-	reached := last.Position
-	err = v.write(ctx, func(tx *sql.Tx) error {
+	return v.write(ctx, func(tx *sql.Tx) error {
 		// Another process may have fed or reset the file meanwhile.
 		if at, err := readCheckpoint(tx.QueryRow); err != nil || at != from {
-			reached = at.position
 			return err
 		}
 		if err := changes.save(tx); err != nil {
 			return err
 		}
+		last := records[len(records)-1]
 		_, err := tx.Exec(`UPDATE checkpoint SET position = ?, hash = ?`, last.Position, domain.DigestOf(last.Data))
 		return err
 	})
-	return reached, err
 }

@@ -5,29 +5,31 @@ import (
 	"database/sql"
 	"fmt"
 
+	sqlite3 "modernc.org/sqlite/lib"
+
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
 )
 
 // schemaVersion goes up with any change to the tables or to what fills them.
 // Views of another version are dropped and rebuilt, never migrated.
-const schemaVersion = 1
+const schemaVersion = 2
 
 // The checkpoint is the last record applied. Its hash tells whether the log
-// still holds it, which a restored backup or another log would not.
+// still holds it, which a restored backup would not.
 const checkpointSchema = `
-CREATE TABLE checkpoint (position INTEGER NOT NULL, hash TEXT NOT NULL) STRICT;
-INSERT INTO checkpoint VALUES (0, '');`
+CREATE TABLE checkpoint (log TEXT NOT NULL, position INTEGER NOT NULL, hash TEXT NOT NULL) STRICT;`
 
 const schema = checkpointSchema + ledgerSchema + approvalsSchema + receiptsSchema
 
 type checkpoint struct {
+	log      string
 	position eventstore.Position
 	hash     domain.Digest
 }
 
 func readCheckpoint(row func(query string, args ...any) *sql.Row) (at checkpoint, err error) {
-	err = row(`SELECT position, hash FROM checkpoint`).Scan(&at.position, &at.hash)
+	err = row(`SELECT log, position, hash FROM checkpoint`).Scan(&at.log, &at.position, &at.hash)
 	return at, err
 }
 
@@ -39,11 +41,11 @@ func (v *Views) adopt(ctx context.Context) error {
 			return err
 		}
 		if version != schemaVersion {
-			return reset(tx)
+			return v.reset(tx)
 		}
 		at, err := readCheckpoint(tx.QueryRow)
-		if err != nil {
-			return reset(tx)
+		if err != nil || at.log != v.store.ID() {
+			return v.reset(tx)
 		}
 		if at.position == 0 {
 			return nil
@@ -52,24 +54,41 @@ func (v *Views) adopt(ctx context.Context) error {
 		if err != nil || (len(last) == 1 && last[0].Position == at.position && domain.DigestOf(last[0].Data) == at.hash) {
 			return err
 		}
-		return reset(tx)
+		return v.reset(tx)
 	})
 }
 
-func reset(tx *sql.Tx) error {
+func (v *Views) reset(tx *sql.Tx) error {
 	var drops string
 	err := tx.QueryRow(`SELECT coalesce(group_concat(printf('DROP TABLE "%w";', name), ''), '') FROM sqlite_schema
 		WHERE type = 'table' AND name NOT LIKE 'sqlite_%'`).Scan(&drops)
 	if err != nil {
 		return err
 	}
-	_, err = tx.Exec(drops + schema + fmt.Sprintf(`PRAGMA user_version = %d;`, schemaVersion))
+	if _, err := tx.Exec(drops + schema + fmt.Sprintf(`PRAGMA user_version = %d;`, schemaVersion)); err != nil {
+		return err
+	}
+	_, err = tx.Exec(`INSERT INTO checkpoint VALUES (?, 0, '')`, v.store.ID())
 	return err
+}
+
+// mending runs use, and once more on an emptied file if it met a damaged page.
+// The file is emptied in place, since other processes may have it open.
+func (v *Views) mending(ctx context.Context, use func() error) error {
+	if err := use(); !hasCode(err, sqlite3.SQLITE_CORRUPT) {
+		return err
+	}
+	// DROP TABLE would read the damaged pages.
+	const forgetTables = `PRAGMA writable_schema = ON; DELETE FROM sqlite_schema; PRAGMA writable_schema = RESET; VACUUM`
+	if _, err := v.db.ExecContext(context.WithoutCancel(ctx), forgetTables); err != nil {
+		return err
+	}
+	return use()
 }
 
 // Rebuild throws every row away and derives them again from the log.
 func (v *Views) Rebuild(ctx context.Context) error {
-	if err := v.write(ctx, reset); err != nil {
+	if err := v.mending(ctx, func() error { return v.write(ctx, v.reset) }); err != nil {
 		return err
 	}
 	return v.CatchUp(ctx)

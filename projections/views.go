@@ -103,24 +103,3 @@ func (v *Views) write(ctx context.Context, change func(*sql.Tx) error) error {
 	}
 	return tx.Commit()
 }
-
-// list catches up with the log, and then reads rows.
-func list[Row any](ctx context.Context, v *Views, scan func(*sql.Rows, *Row) error, query string, args ...any) ([]Row, error) {
-	if err := v.CatchUp(ctx); err != nil {
-		return nil, err
-	}
-	rows, err := v.db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var found []Row
-	for rows.Next() {
-		var row Row
-		if err := scan(rows, &row); err != nil {
-			return nil, err
-		}
-		found = append(found, row)
-	}
-	return found, rows.Err()
-}
