@@ -33,6 +33,9 @@ func read(path string) (ed25519.PrivateKey, error) {
 	if err != nil {
 		return nil, err
 	}
+	if info.IsDir() {
+		return nil, errors.New("it is a folder; name a file in it")
+	}
 	if runtime.GOOS != "windows" && info.Mode().Perm()&0o007 != 0 {
 		return nil, errors.New("other users can read it; run chmod 600 on it")
 	}
@@ -63,7 +66,9 @@ func create(path string) error {
 		return err
 	}
 	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return errors.New("its folder does not exist")
+	} else if err != nil {
 		return err
 	}
 	defer os.Remove(draft.Name())
