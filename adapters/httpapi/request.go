@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,7 +40,10 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) error {
 
 	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 	value, err := domain.ParseJSON(body, domain.MaxNesting+1)
-	if err != nil {
+	if err != nil && strings.HasSuffix(err.Error(), "exceeded max depth") {
+		// encoding/json met its own limit, which is far deeper than the one that callers must keep.
+		return domain.Errorf(domain.ErrInvalid, "body: the JSON nests too deep (arguments may have %d levels)", domain.MaxNesting)
+	} else if err != nil {
 		return domain.Errorf(domain.ErrInvalid, "body: %v", err)
 	}
 	fields, isObject := value.(map[string]any)
@@ -64,6 +69,24 @@ func explain(err error) error {
 		return domain.Errorf(domain.ErrInvalid, "body: %q is not a time such as 2030-01-31T09:00:00Z", domain.Clip(misspelt.Value, 80))
 	}
 	return domain.Errorf(domain.ErrInvalid, "body: %s", domain.Clip(strings.TrimPrefix(err.Error(), "json: "), 200))
+}
+
+// checkQuery refuses a query of which any part would be ignored, such as a misspelt
+// filter or a dry_run in the wrong place.
+func checkQuery(raw string, known []string) error {
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		return domain.Errorf(domain.ErrInvalid, "query: %v", err)
+	}
+	for name, values := range query {
+		if !slices.Contains(known, name) {
+			return domain.Errorf(domain.ErrInvalid, "this route takes no query parameter %q", domain.Clip(name, 80))
+		}
+		if len(values) > 1 {
+			return domain.Errorf(domain.ErrInvalid, "the query parameter %q is repeated", name)
+		}
+	}
+	return nil
 }
 
 // textOf reads a field that is a string, or a number that stands for its decimal text.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"reflect"
-	"slices"
 	"strconv"
 
 	"github.com/writ-kernel/writ/domain"
@@ -29,7 +28,7 @@ type exchange struct {
 	*http.Request
 	by     domain.Principal
 	status int
-	// flushed, if set, runs once the response has been written to the connection.
+	// flushed, if set, runs once the response's body has been written to the connection.
 	flushed func()
 }
 
@@ -49,7 +48,7 @@ func route[In, Out any](a *api, op operation, handle func(*exchange, *In) (Out, 
 		}
 		if err != nil {
 			a.refuse(w, r, err)
-		} else if send(w, x.status, "application/json", out) == nil && x.flushed != nil && r.Context().Err() == nil {
+		} else if send(w, x.status, "application/json", out) == nil && x.flushed != nil && r.Method != http.MethodHead && r.Context().Err() == nil {
 			x.flushed()
 		}
 	})
@@ -62,13 +61,7 @@ func (a *api) admit(x *exchange, op operation) (err error) {
 	if x.by, err = a.authenticate(x.Request); err != nil {
 		return err
 	}
-	// A misspelt filter, or a dry_run in the wrong place, must not be ignored.
-	for name := range x.URL.Query() {
-		if !slices.Contains(op.query, name) {
-			return domain.Errorf(domain.ErrInvalid, "this route takes no query parameter %q", domain.Clip(name, 80))
-		}
-	}
-	return nil
+	return checkQuery(x.URL.RawQuery, op.query)
 }
 
 func send(w http.ResponseWriter, status int, contentType string, body any) error {
