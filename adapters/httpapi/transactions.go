@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/writ-kernel/writ/adapters/internal/wire"
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
@@ -43,8 +45,9 @@ func (a *api) getTransaction(x *exchange, _ *none) (Transaction, error) {
 }
 
 type reconcileRequest struct {
-	Status domain.Status `json:"status" enum:"executed,blocked"`
-	Note   string        `json:"note,omitempty"`
+	Status  domain.Status `json:"status" enum:"executed,blocked"`
+	Note    string        `json:"note,omitempty"`
+	Attempt *string       `json:"attempt,omitempty" format:"uuid" doc:"The attempt that the finding is about. It is refused unless that is the latest."`
 }
 
 func (a *api) reconcile(x *exchange, body *reconcileRequest) (Transaction, error) {
@@ -52,8 +55,14 @@ func (a *api) reconcile(x *exchange, body *reconcileRequest) (Transaction, error
 	if err != nil {
 		return Transaction{}, err
 	}
-	status := domain.Status(strings.ToLower(string(body.Status)))
-	return shown(a.Kernel.Reconcile(x.Context(), id, domain.Reconcile{By: x.by, Status: status, Note: body.Note}))
+	finding := domain.Reconcile{By: x.by, Status: domain.Status(strings.ToLower(string(body.Status))), Note: body.Note}
+	if body.Attempt != nil {
+		// The nil id would match every attempt.
+		if finding.Attempt, err = uuid.Parse(*body.Attempt); err != nil || finding.Attempt == uuid.Nil {
+			return Transaction{}, domain.Errorf(domain.ErrInvalid, "attempt: %q is not an attempt's id", domain.Clip(*body.Attempt, 80))
+		}
+	}
+	return shown(a.Kernel.Reconcile(x.Context(), id, finding))
 }
 
 func (a *api) cancel(x *exchange, _ *none) (Transaction, error) {

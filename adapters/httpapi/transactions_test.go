@@ -142,3 +142,20 @@ func TestOnlyAnOperatorReconcilesAndOnlyTheUnknown(t *testing.T) {
 		r.wantEffects(1)
 	})
 }
+
+func TestAFindingAboutOneAttemptCannotSettleTheNext(t *testing.T) {
+	about := func(attempt string) string { return fmt.Sprintf(`{"status": "blocked", "attempt": %q}`, attempt) }
+	simulate(t, func(r *rig) {
+		r.tool.will("unknown", "")
+		first := r.call(pay("k", small)).is(409, "unknown")
+		reconcile := first.url() + "/reconcile"
+		r.post("olga", reconcile, about(first.text("attempt"))).is(200, "blocked")
+		second := r.call(pay("k", small, `"retry": true`)).is(409, "unknown")
+
+		r.post("olga", reconcile, about(first.text("attempt"))).refused(409, "wrong_state")
+		for _, malformed := range []string{"", "latest", uuid.Nil.String()} {
+			r.post("olga", reconcile, about(malformed)).invalid("attempt")
+		}
+		r.post("olga", reconcile, about(second.text("attempt"))).is(200, "blocked")
+	})
+}

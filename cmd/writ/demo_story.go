@@ -51,7 +51,7 @@ func (s *story) tell() error {
 
 	s.scene("An operator finds the payment at the endpoint and reconciles the call.")
 	settled := step(s, func() (httpapi.Transaction, error) {
-		return post[httpapi.Transaction](s.ctx, s.operator, "/v1/transactions/"+lost.ID+"/reconcile", reconcileBody{"executed", "the endpoint lists it"})
+		return post[httpapi.Transaction](s.ctx, s.operator, "/v1/transactions/"+lost.ID+"/reconcile", reconcileBody{Status: "executed", Note: "the endpoint lists it"})
 	})
 	s.expect(settled, domain.StatusExecuted, 1)
 

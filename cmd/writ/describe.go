@@ -63,7 +63,7 @@ func (a *app) nextStep(t httpapi.Transaction) string {
 	case domain.StatusInFlight:
 		return "send it again with --wait; if its process died, it becomes unknown after the tool's time-out"
 	case domain.StatusUnknown:
-		return "check at the tool, then: writ reconcile " + t.ID + " --status executed|blocked" + a.sameFlags()
+		return "check at the tool, then: writ reconcile " + t.ID + " --attempt " + t.Attempt + " --status executed|blocked" + a.sameFlags()
 	default:
 		return ""
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -12,12 +13,16 @@ import (
 
 // reconcileBody is the body of POST /v1/transactions/{id}/reconcile.
 type reconcileBody struct {
-	Status string `json:"status"`
-	Note   string `json:"note,omitempty"`
+	Status  string  `json:"status"`
+	Note    string  `json:"note,omitempty"`
+	Attempt *string `json:"attempt,omitempty"`
 }
 
 func (a *app) reconcileCommand() *cobra.Command {
-	var body reconcileBody
+	var (
+		body    reconcileBody
+		attempt string
+	)
 	command := &cobra.Command{
 		Use:   "reconcile ID --status executed|blocked",
 		Short: "Say what an unknown call did",
@@ -25,11 +30,15 @@ func (a *app) reconcileCommand() *cobra.Command {
 good. 'blocked' says that nothing ran, and lets the caller try again.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("attempt") {
+				body.Attempt = &attempt
+			}
 			return a.withClient(command.Context(), func(c *client) error { return a.reconcile(command.Context(), c, args[0], body) })
 		},
 	}
 	command.Flags().StringVar(&body.Status, "status", "", "executed or blocked")
 	command.Flags().StringVar(&body.Note, "note", "", "`TEXT` that says how you know")
+	command.Flags().StringVar(&attempt, "attempt", "", "refuse unless the attempt with this `ID`, the one that you checked, is still the latest")
 	_ = command.MarkFlagRequired("status")
 	_ = command.RegisterFlagCompletionFunc("status", cobra.FixedCompletions([]string{"executed", "blocked"}, cobra.ShellCompDirectiveNoFileComp))
 	return a.asClient(command)
@@ -46,6 +55,7 @@ func (a *app) reconcile(ctx context.Context, c *client, id string, body reconcil
 	if err != nil {
 		return err
 	}
+	body.Attempt = cmp.Or(body.Attempt, &t.Attempt)
 	if t, err = post[httpapi.Transaction](ctx, c, path+"/reconcile", body); err != nil {
 		return err
 	}

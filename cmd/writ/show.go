@@ -51,6 +51,7 @@ func (a *app) show(ctx context.Context, c *client, id string) error {
 	if err := a.printTransaction(t); err != nil {
 		return err
 	}
+	fields.add("attempt", t.Attempt)
 	fields.add("receipt", t.Receipt)
 	fmt.Fprintln(a.out)
 	printTimeline(a.out, events, "2006-01-02 15:04:05.000")
