@@ -110,7 +110,13 @@ func (a *app) call(ctx context.Context, body callBody) error {
 	if a.server != "" {
 		return a.withClient(ctx, send)
 	}
-	return a.withAgent(ctx, func(n *node, local agent) error { return send(n.client(local.principal)) })
+	return a.withAgent(ctx, func(n *node, local agent) error {
+		err := send(n.client(local.principal))
+		if ctx.Err() != nil {
+			a.sayStopping()
+		}
+		return err
+	})
 }
 
 func exitStatusOf(t httpapi.Transaction) error {

@@ -75,7 +75,9 @@ func exchange[Out any](ctx context.Context, c *client, method, path string, body
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	response, err := c.transport.RoundTrip(request)
-	if err != nil {
+	if err != nil && ctx.Err() != nil {
+		return out, errors.New("interrupted, which takes nothing back; 'writ ledger' shows where each call stands")
+	} else if err != nil {
 		return out, fmt.Errorf("no answer from %s: %w", request.URL.Host, err)
 	}
 	defer response.Body.Close()

@@ -29,12 +29,20 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signalled, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(context.Background())
 	// The first signal lets running calls finish; a second ends the process.
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(signalled, func() {
+		stop()
+		cancel()
+	})
 	// A client that goes away must not kill a call between its effect and its record.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func (a *app) sayStopping() {
+	fmt.Fprintln(a.errOut, "writ: stopping once running calls have finished; a second signal ends it at once")
 }
 
 func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {

@@ -91,7 +91,7 @@ func (n *node) listen(ctx context.Context, listener net.Listener, handler http.H
 		return err
 	case <-ctx.Done():
 	}
-	fmt.Fprintln(n.app.errOut, "writ: stopping once running calls have finished")
+	n.app.sayStopping()
 	err := n.kernel.Drain(context.Background())
 	flushing, cancel := context.WithTimeout(context.Background(), lastAnswers)
 	defer cancel()
