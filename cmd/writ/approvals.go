@@ -16,7 +16,7 @@ func (a *app) approvalsCommand() *cobra.Command {
 	return a.asClient(&cobra.Command{
 		Use:   "approvals",
 		Short: "List the asks that wait for an answer, with their whole arguments",
-		Args:  cobra.NoArgs,
+		Args:  takes(0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withClient(command.Context(), func(c *client) error { return a.approvals(command.Context(), c) })
 		},
@@ -88,7 +88,7 @@ func (a *app) declineCommand() *cobra.Command {
 func (a *app) answerCommand(action domain.Action, command *cobra.Command) *cobra.Command {
 	body := answerBody{Action: action}
 	command.Flags().StringVar(&body.Comment, "comment", "", "`TEXT` to keep with the answer")
-	command.Args = cobra.ExactArgs(1)
+	command.Args = takes(1, "ASK")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return a.withClient(command.Context(), func(c *client) error {
 			t, err := post[httpapi.Transaction](command.Context(), c, "/v1/approvals/"+idInPath(args[0]), body)

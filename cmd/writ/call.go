@@ -44,7 +44,7 @@ The exit status is 0 if the call was executed, 3 if blocked, 4 if it waits for a
 5 if it failed, and 6 if it is in flight or unknown. A dry run exits as its verdict would.`,
 		Example: `  writ call refund '{"order_id": "A-1", "amount": 40}'
   writ call deploy @release.json --key v1.4.2 --wait 10m`,
-		Args: cobra.RangeArgs(1, 2),
+		Args: takes(2, "TOOL"),
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			body.Tool, body.Wait = args[0], wait.String()
 			if len(args) == 2 {

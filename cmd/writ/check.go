@@ -14,7 +14,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check",
 		Short: "Check the config",
 		Long:  "Check the config. Its MCP servers are started to learn their tools. No tool is called, and the log is not opened.",
-		Args:  cobra.NoArgs,
+		Args:  takes(0),
 		RunE:  func(command *cobra.Command, _ []string) error { return a.check(command.Context()) },
 	}
 	a.addJSONFlag(command)

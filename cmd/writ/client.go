@@ -26,6 +26,9 @@ type client struct {
 // withClient gives a client of the server, or else of the store as the local user.
 func (a *app) withClient(ctx context.Context, use func(*client) error) error {
 	if a.server == "" {
+		if err := a.requireDataFolder(); err != nil {
+			return err
+		}
 		return a.withNode(ctx, func(n *node) error { return use(n.client(localUser())) })
 	}
 	base, err := serverURL(a.server)

@@ -26,7 +26,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Short: "Watch Writ govern an agent's refunds",
 		Long: `Watch Writ govern an agent's refunds, against a payment endpoint on loopback.
 It works in a temporary folder, which it removes, and touches neither your config nor your log.`,
-		Args: cobra.NoArgs,
+		Args: takes(0),
 		RunE: func(command *cobra.Command, _ []string) error { return a.demo(command.Context()) },
 	}
 }

@@ -64,6 +64,14 @@ func (a *app) openDataFolder() (string, error) {
 	return folder, nil
 }
 
+// requireDataFolder keeps a misspelt --data from reading as an empty log.
+func (a *app) requireDataFolder() error {
+	if _, err := os.Stat(a.data); a.data != "" && a.store == "" && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the data folder %s does not exist; 'writ serve', 'mcp' or 'call' creates it", a.data)
+	}
+	return nil
+}
+
 func isForeign(entry fs.DirEntry) bool {
 	return !slices.ContainsFunc([]string{configName, logName, viewsName, keyName}, func(name string) bool {
 		return strings.HasPrefix(entry.Name(), name)
@@ -86,6 +94,7 @@ func (a *app) loadConfig() (*config.Config, string, error) {
 		return nil, "", err
 	}
 	if _, err := os.Lstat(path); a.config == "" && errors.Is(err, fs.ErrNotExist) {
+		fmt.Fprintf(a.errOut, "writ: there is no %s, so there are no tools; 'writ init%s' writes one\n", path, a.sameFlags())
 		return config.Builtin(), "the built-in config", nil
 	}
 	loaded, err := config.Load(path)

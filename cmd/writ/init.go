@@ -18,7 +18,7 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Write a config to start from",
 		Long:  "Write a config to start from, to --config or else into the data folder. It never replaces a file.",
-		Args:  cobra.NoArgs,
+		Args:  takes(0),
 		RunE:  func(*cobra.Command, []string) error { return a.init() },
 	}
 }

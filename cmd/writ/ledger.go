@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"net/url"
 	"strconv"
 	"text/tabwriter"
@@ -23,18 +24,13 @@ func (a *app) ledgerCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "ledger",
 		Short: "List transactions, newest first",
-		Args:  cobra.NoArgs,
+		Args:  takes(0),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withClient(command.Context(), func(c *client) error { return a.ledger(command.Context(), c, status, int(limit)) })
+			return a.withClient(command.Context(), func(c *client) error { return a.ledger(command.Context(), c, status, int(min(limit, math.MaxInt))) })
 		},
 	}
-	command.Flags().StringVar(&status, "status", "", "only transactions with this `STATUS`, such as unknown")
+	addStatusFlag(command, &status, "only transactions with this `STATUS`, such as unknown", domain.Statuses()...)
 	command.Flags().UintVar(&limit, "limit", 100, "list at most `N`; 0 lists all")
-	var statuses []string
-	for _, status := range domain.Statuses() {
-		statuses = append(statuses, string(status))
-	}
-	_ = command.RegisterFlagCompletionFunc("status", cobra.FixedCompletions(statuses, cobra.ShellCompDirectiveNoFileComp))
 	return a.asClient(command)
 }
 

@@ -14,7 +14,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Short: "Serve the governed tools to one MCP client on standard input and output",
 		Long: `Serve the governed tools to one MCP client on standard input and output. Put this command in
 the client's settings. Calls are made as $WRIT_TOKEN's principal, or else as local-agent.`,
-		Args: cobra.NoArgs,
+		Args: takes(0),
 		RunE: func(command *cobra.Command, _ []string) error { return a.mcp(command.Context()) },
 	}
 	a.addServerFlag(command)

@@ -13,8 +13,11 @@ func (a *app) rebuildCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "rebuild",
 		Short: "Throw the views away and derive them again from the log",
-		Args:  cobra.NoArgs,
+		Args:  takes(0),
 		RunE: func(command *cobra.Command, _ []string) error {
+			if err := a.requireDataFolder(); err != nil {
+				return err
+			}
 			return a.withNode(command.Context(), func(n *node) error { return a.rebuild(command.Context(), n) })
 		},
 	}

@@ -28,7 +28,7 @@ func (a *app) reconcileCommand() *cobra.Command {
 		Short: "Say what an unknown call did",
 		Long: `Say what an unknown call did, once you have checked at the tool. 'executed' closes its key for
 good. 'blocked' says that nothing ran, and lets the caller try again.`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, "ID"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if command.Flags().Changed("attempt") {
 				body.Attempt = &attempt
@@ -36,11 +36,10 @@ good. 'blocked' says that nothing ran, and lets the caller try again.`,
 			return a.withClient(command.Context(), func(c *client) error { return a.reconcile(command.Context(), c, args[0], body) })
 		},
 	}
-	command.Flags().StringVar(&body.Status, "status", "", "executed or blocked")
+	addStatusFlag(command, &body.Status, "executed or blocked", domain.StatusExecuted, domain.StatusBlocked)
 	command.Flags().StringVar(&body.Note, "note", "", "`TEXT` that says how you know")
 	command.Flags().StringVar(&attempt, "attempt", "", "refuse unless the attempt with this `ID`, the one that you checked, is still the latest")
 	_ = command.MarkFlagRequired("status")
-	_ = command.RegisterFlagCompletionFunc("status", cobra.FixedCompletions([]string{"executed", "blocked"}, cobra.ShellCompDirectiveNoFileComp))
 	return a.asClient(command)
 }
 

@@ -53,6 +53,10 @@ See it work with 'writ demo'. Start your own with 'writ init'.`,
 		a.callCommand(), a.approvalsCommand(), a.approveCommand(), a.declineCommand(), a.reconcileCommand(),
 		a.ledgerCommand(), a.showCommand(), a.rebuildCommand(),
 	)
+	for _, command := range root.Commands() {
+		command.ValidArgsFunction = cobra.NoFileCompletions
+	}
+	addCompletion(root)
 	return root
 }
 
@@ -89,7 +93,6 @@ func (a *app) addRekeyFlag(command *cobra.Command) {
 func (a *app) asClient(command *cobra.Command) *cobra.Command {
 	a.addServerFlag(command)
 	a.addJSONFlag(command)
-	command.ValidArgsFunction = cobra.NoFileCompletions
 	return command
 }
 

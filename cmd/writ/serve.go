@@ -28,7 +28,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Serve the HTTP API, and MCP at /mcp",
 		Long: `Serve the HTTP API, and MCP at /mcp. While it runs, it also runs approved calls, expires
 asks and recovers calls whose process died. SIGTERM or Ctrl-C lets running calls finish.`,
-		Args: cobra.NoArgs,
+		Args: takes(0),
 		RunE: func(command *cobra.Command, _ []string) error { return a.serve(command.Context()) },
 	}
 	command.Flags().StringVar(&a.listen, "listen", "127.0.0.1:7420", "the `ADDRESS` to listen on [$WRIT_LISTEN]")
@@ -47,7 +47,7 @@ func (a *app) serve(ctx context.Context) error {
 	}
 	listener, err := net.Listen("tcp", a.listen)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; give another HOST:PORT with --listen", err)
 	}
 	defer listener.Close()
 	loopback := listener.Addr().(*net.TCPAddr).IP.IsLoopback()

@@ -20,7 +20,7 @@ func (a *app) showCommand() *cobra.Command {
 		Use:   "show ID",
 		Short: "Show a transaction and its timeline",
 		Long:  "Show a transaction and its timeline. ID is the transaction's, or that of one of its asks.",
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1, "ID"),
 		RunE: func(command *cobra.Command, args []string) error {
 			id, _, _ := strings.Cut(args[0], ".")
 			return a.withClient(command.Context(), func(c *client) error { return a.show(command.Context(), c, id) })
