@@ -79,7 +79,7 @@ func (r reply) hasCode(code int) reply {
 	return r
 }
 
-func (r reply) hasResult(result string) reply {
+func (r reply) hasResult(result string) reply { //nolint:unparam // a test names the result that it expects
 	r.t.Helper()
 	if string(r.Result) != result {
 		r.fail("the result " + result)

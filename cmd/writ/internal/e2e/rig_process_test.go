@@ -104,9 +104,9 @@ type server struct {
 	url string
 }
 
-func (s *site) serve(flags ...string) *server {
+func (s *site) serve() *server {
 	s.t.Helper()
-	return s.start(append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...).listening()
+	return s.start("serve", "--listen", "127.0.0.1:0").listening()
 }
 
 func (p *process) listening() *server {
