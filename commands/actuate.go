@@ -27,7 +27,7 @@ func (k *Kernel) Actuate(ctx context.Context, seal string) (Answer, error) {
 	if !tool.runnable() {
 		return Answer{}, domain.Errorf(domain.ErrForbidden, "the sealed tool %s is not known here", claims.Tool)
 	}
-	owner := k.newOwner(tool)
+	owner := k.newOwner(current, tool)
 	defer func() { owner.unpin() }()
 	var state domain.Transaction
 	err = k.journal.Run(ctx, func(u *journal.Unit) error {
@@ -51,6 +51,7 @@ func (k *Kernel) Actuate(ctx context.Context, seal string) (Answer, error) {
 // owner is one contender for an attempt's only dispatch.
 type owner struct {
 	kernel *Kernel
+	setup  *setup
 	tool   *Tool
 	id     uuid.UUID
 	// since is from before ActuationStarted could land. The time-out runs from
@@ -60,8 +61,8 @@ type owner struct {
 	unpin func()
 }
 
-func (k *Kernel) newOwner(tool *Tool) *owner {
-	return &owner{kernel: k, tool: tool, id: uuid.New(), unpin: func() {}}
+func (k *Kernel) newOwner(s *setup, tool *Tool) *owner {
+	return &owner{kernel: k, setup: s, tool: tool, id: uuid.New(), unpin: func() {}}
 }
 
 func (o *owner) owns(t domain.Transaction) bool { return t.Current().OwnedBy(o.id) }
@@ -76,12 +77,6 @@ func (o *owner) start(t transaction, seal domain.SealClaims, binding domain.Dige
 }
 
 // advance judges the attempt and, if that seals it, starts it in the same write.
-func (o *owner) advance(t transaction, c candidate) error {
-	if err := c.rule(t); err != nil {
-		return err
-	}
-	if attempt := t.State().Current(); attempt.Status == domain.StatusSealed {
-		return o.start(t, attempt.SealClaims(), c.judge.Binding)
-	}
-	return nil
+func (o *owner) advance(t transaction, c *candidate) error {
+	return c.rule(t, func(sealed domain.Attempt) error { return o.start(t, sealed.SealClaims(), c.judge.Binding) })
 }

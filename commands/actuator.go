@@ -32,7 +32,7 @@ type Dispatch struct {
 	Trace     domain.Trace
 	// MaxOutput is the most output that the actuator may keep, in bytes.
 	MaxOutput int
-	// Seal signs and returns the call's seal, a compact JWS.
+	// Seal signs and returns the call's seal, a compact JWS. The fetch of an input has none, and gets "".
 	Seal func() string
 }
 

@@ -25,8 +25,11 @@ func (k *Kernel) ClaimExecution(ctx context.Context, call domain.Call) (Answer, 
 		if s.judge.Unfit == nil || !s.undecided(t) {
 			return nil
 		}
-		return s.rule(t)
+		return s.rule(t, nil)
 	})
+	if err == nil {
+		err = k.carryLabels(ctx, s, answer)
+	}
 	return k.handOver(ctx, answer, err)
 }
 
@@ -37,6 +40,11 @@ func (k *Kernel) submit(ctx context.Context, s *submission, then func(transactio
 		return Answer{}, err
 	}
 	defer leave()
+	if s.tool != nil {
+		if err := k.checkKey(ctx, s.setup, s.claim.Call); err != nil {
+			return Answer{}, err
+		}
+	}
 
 	var state domain.Transaction
 	arrived := time.Now()
@@ -70,11 +78,12 @@ func (k *Kernel) submit(ctx context.Context, s *submission, then func(transactio
 }
 
 func (s *submission) claimOn(t transaction) error {
-	if t.State().Exists() {
-		// An ask that has run out counts as blocked, though nobody has said so yet.
-		if err := t.do(domain.Expire{}); err != nil {
+	if state := t.State(); state.Exists() && state.Latest().Expired(t.unit.Now()) {
+		// What has run out counts as blocked, though nobody has said so yet.
+		return journal.Detour(func(ctx context.Context) error {
+			_, err := t.kernel.apply(ctx, state.ID(), domain.Expire{})
 			return err
-		}
+		})
 	}
 	return t.do(s.claim)
 }

@@ -10,13 +10,8 @@ import (
 	"github.com/writ-kernel/writ/domain"
 )
 
-const (
-	// reportGrace is what an owner gets, beyond the time-out, to record its outcome.
-	reportGrace = time.Second
-
-	firstReportPause = 100 * time.Millisecond
-	maxReportPause   = 10 * time.Second
-)
+// reportGrace is what an owner gets, beyond the time-out, to record its outcome.
+const reportGrace = time.Second
 
 var errTimedOut = errors.New("the tool did not answer in time")
 
@@ -76,7 +71,7 @@ func (a *actuation) send(ctx context.Context) (outcome Outcome) {
 	outcome = a.tool.Actuator.Actuate(ctx, Dispatch{
 		Transaction: a.started.ID(),
 		Attempt:     attempt.ID(),
-		Arguments:   attempt.Claim.Arguments,
+		Arguments:   attempt.Arguments(),
 		Trace:       attempt.Trace(),
 		MaxOutput:   maxOutput,
 		Seal:        func() string { return a.kernel.signer.seal(attempt.SealClaims()) },
@@ -97,39 +92,6 @@ func interruption(ctx context.Context, consequence string) *domain.Failure {
 		return domain.Fail(domain.ClassCancelled, "cancelled; "+consequence)
 	}
 	return domain.Fail(domain.ClassTimeout, "the time-out passed; "+consequence)
-}
-
-// report records the outcome. While the store fails the caller is told "unknown",
-// and the owner keeps trying, since only it knows what happened.
-func (a *actuation) report(outcome Outcome) {
-	k := a.kernel
-	result, kept := domain.NewOutput(outcome.Output, outcome.Artifacts)
-	report := domain.Report{Owner: a.id, Status: outcome.Status, Output: kept}
-	if outcome.Failure != nil {
-		report.Failure = domain.Fail(outcome.Failure.Class, outcome.Failure.Message)
-	}
-	state, err := k.apply(context.Background(), a.started.ID(), report)
-	if err == nil {
-		answer := answerOf(state)
-		if attempt := state.Current(); attempt.OwnedBy(a.id) && attempt.Output().Omitted() {
-			answer.Result = result
-		}
-		a.answers <- answer
-		return
-	}
-	a.answers <- a.unrecorded()
-	for pause := firstReportPause; err != nil; pause = min(2*pause, maxReportPause) {
-		k.log.Error("could not record an outcome", "transaction", a.started.ID(), "status", outcome.Status, "error", err)
-		if k.stopping() {
-			k.unstored.Add(1)
-			return
-		}
-		select {
-		case <-k.draining:
-		case <-time.After(pause):
-		}
-		_, err = k.apply(context.Background(), a.started.ID(), report)
-	}
 }
 
 func (a *actuation) unrecorded() Answer {

@@ -14,13 +14,14 @@ import (
 type candidate struct {
 	setup *setup
 	// tool is nil when it is unknown.
-	tool  *Tool
-	judge domain.Judge
+	tool    *Tool
+	judge   domain.Judge
+	fetched fetched
 }
 
 // examine runs the checks that come before the rules: unknown tool, version, schema.
-func (s *setup) examine(ctx context.Context, name, version string, arguments domain.Arguments) (candidate, error) {
-	c := candidate{setup: s, tool: s.Catalog.Tool(ctx, name), judge: domain.Judge{
+func (s *setup) examine(ctx context.Context, phase domain.Phase, name, version string, arguments domain.Arguments) (candidate, error) {
+	c := candidate{setup: s, tool: s.toolFor(ctx, phase, name), judge: domain.Judge{
 		Policy: &s.Policy, PolicyDigest: s.policyDigest, Tool: domain.ToolRef{Name: name}, Arguments: arguments,
 	}}
 	if c.tool == nil && ctx.Err() != nil {
@@ -35,7 +36,7 @@ func (s *setup) examine(ctx context.Context, name, version string, arguments dom
 		c.judge.Unfit = domain.Fail(domain.ClassUnreachable, fmt.Sprintf("nothing offers the tool %q now", name))
 		return c, nil
 	}
-	c.judge.Binding = c.tool.binding()
+	c.judge.Binding, c.judge.Terms, c.judge.Validate = c.tool.binding(), c.tool.Terms, c.tool.Validate
 	if version != "" && version != c.tool.Version {
 		c.judge.Unfit = domain.Fail(domain.ClassVersionMismatch, fmt.Sprintf("%s is at version %q, not %q", name, c.tool.Version, version))
 	} else if err := c.tool.validate(arguments); err != nil {
@@ -45,18 +46,12 @@ func (s *setup) examine(ctx context.Context, name, version string, arguments dom
 }
 
 // reexamine examines a call that the log holds.
-func (s *setup) reexamine(ctx context.Context, claim *domain.ExecutionClaimed) (candidate, error) {
-	arguments, err := domain.ParseArguments(claim.Arguments)
+func (s *setup) reexamine(ctx context.Context, attempt domain.Attempt) (candidate, error) {
+	arguments, err := domain.ParseArguments(attempt.Arguments())
 	if err != nil {
 		return candidate{}, err
 	}
-	return s.examine(ctx, claim.Tool.Name, claim.WantVersion, arguments)
-}
-
-// rule judges the transaction's attempt.
-func (c candidate) rule(t transaction) error {
-	c.judge.Random = uuid.New()
-	return t.do(c.judge)
+	return s.examine(ctx, attempt.Claim.Phase, attempt.Claim.Tool.Name, attempt.Claim.WantVersion, arguments)
 }
 
 // submission is a call with its place in the log worked out.
@@ -77,7 +72,7 @@ func (k *Kernel) prepare(ctx context.Context, call *domain.Call) (*submission, e
 	if err := call.Check(); err != nil {
 		return nil, err
 	}
-	examined, err := current.examine(ctx, call.Tool, call.Version, call.Arguments)
+	examined, err := current.examine(ctx, call.Phase, call.Tool, call.Version, call.Arguments)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +88,7 @@ func (k *Kernel) prepare(ctx context.Context, call *domain.Call) (*submission, e
 	switch {
 	case s.claim.Key != "":
 		s.claim.Transaction = domain.TransactionID(current.Namespace, call.Tool, s.claim.Key)
-	case s.judge.Unfit != nil || s.claim.Tool.ReadOnly():
+	case s.judge.Unfit != nil, s.claim.Tool.ReadOnly() && !current.Policy.MayHold(call.Phase, call.Tool):
 		s.claim.Transaction = uuid.New()
 	default:
 		s.claim.Join = call.JoinStream(current.Namespace)

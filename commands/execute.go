@@ -22,8 +22,8 @@ type Request struct {
 // it in one append, runs the tool, and records the outcome in a second.
 //
 // A refusal is an answer, not an error. An error means that no tool ran for this
-// request, except the context's own: a caller that leaves does not stop a call,
-// unless the cause is ErrCancelled.
+// request, except the context's own (a caller that leaves does not stop a call,
+// unless the cause is ErrCancelled) and a failure to store the labels of a resubmitted call's result.
 func (k *Kernel) Execute(ctx context.Context, request Request) (Answer, error) {
 	k.begin()
 	defer k.end()
@@ -40,31 +40,35 @@ func (k *Kernel) execute(ctx context.Context, request *Request) (Answer, error) 
 	if err != nil {
 		return Answer{}, err
 	}
-	owner := k.newOwner(s.tool)
+	owner := k.newOwner(s.setup, s.tool)
 	defer func() { owner.unpin() }()
 	answer, err := k.submit(ctx, s, func(t transaction) error {
 		if s.undecided(t) || s.resumes(t) {
-			return owner.advance(t, s.candidate)
+			return owner.advance(t, &s.candidate)
 		}
 		return nil
 	})
 	switch {
 	case err != nil:
-		return Answer{}, err
 	case owner.owns(answer.Transaction):
-		return owner.dispatch(ctx, answer.Transaction).await(ctx, nil)
-	case answer.Transaction.Status().Ended() || (request.Wait <= 0 && !cancelled(ctx)):
-		return answer, nil
-	default:
-		return k.hold(ctx, request.Principal, answer, request.Wait-time.Since(arrived))
+		answer, err = owner.dispatch(ctx, answer.Transaction).await(ctx, nil)
+	case !answer.Transaction.Status().Ended() && (request.Wait > 0 || cancelled(ctx)):
+		answer, err = k.hold(ctx, request.Principal, answer, request.Wait-time.Since(arrived))
 	}
+	if err == nil {
+		err = k.carryLabels(ctx, s, answer)
+	}
+	if err != nil {
+		return Answer{}, err
+	}
+	return answer, nil
 }
 
-// resumes reports whether the submission is to take up an approved call. A
+// resumes reports whether the submission is to take up an approved or deferred call. A
 // version that only the resubmission asks for is no ground to refuse that call.
 func (s *submission) resumes(t transaction) bool {
 	attempt := t.State().Current()
-	return attempt.Status == domain.StatusApproved && s.tool.runnable() &&
+	return attempt.Judgeable() && !attempt.Undecided() && s.tool.runnable() &&
 		(s.judge.Unfit == nil || s.claim.Call.Version == attempt.Claim.WantVersion)
 }
 
@@ -73,23 +77,4 @@ func (k *Kernel) handOver(ctx context.Context, answer Answer, err error) (Answer
 		k.Delivered(answer)
 	}
 	return answer, err
-}
-
-// Trial is what would happen to a call.
-type Trial struct {
-	Decision domain.Decision
-	// Failure is set when the call would be refused.
-	Failure *domain.Failure
-	// Key is the key that it would be claimed under, if any.
-	Key string
-}
-
-// DryRun judges a call as if its key were new, and records nothing.
-func (k *Kernel) DryRun(ctx context.Context, call domain.Call) (Trial, error) {
-	s, err := k.prepare(ctx, &call)
-	if err != nil {
-		return Trial{}, err
-	}
-	judged, failure := s.judge.Weigh(s.facts())
-	return Trial{judged.Decision, failure, s.claim.Key}, nil
 }

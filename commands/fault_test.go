@@ -18,9 +18,10 @@ func TestABrokenStoreStopsTheCallBeforeItsEffect(t *testing.T) {
 		store.Tear(broken)
 		r.execute(pay("k", small)).fails(commands.ErrUnavailable)
 		r.wantEffects(0)
+		wantError(t, r.Ready(t.Context()), commands.ErrUnavailable)
 		store.Tear(nil)
-		wantError(t, r.Ready(t.Context()), nil)
 		r.execute(pay("k", small)).is(executed).replayed(false)
+		wantError(t, r.Ready(t.Context()), nil)
 	})
 }
 
@@ -57,7 +58,7 @@ func TestEveryCommandSurvivesATornAppend(t *testing.T) {
 					armed.Store(nth)
 					return r
 				}
-				wantError(t, tearing(1).configure(func(setup *commands.Setup) { setup.Policy.Document, setup.Keys = nil, map[string]string{"pay": ""} }), nil)
+				wantError(t, tearing(1).configure(func(setup *commands.Setup) { setup.Policy.Document, setup.Keys = nil, map[string]string{"new": ""} }), nil)
 				for nth := range int64(3) {
 					tearing(nth + 1).execute(pay("", small)).is(executed).replayed(false)
 				}

@@ -56,6 +56,8 @@ type Kernel struct {
 	// afterwards bounds the appends that no caller waits for.
 	afterwards chan struct{}
 	deliveries deliveries
+	// serving counts the calls of Serve that are running.
+	serving atomic.Int32
 	// nudge wakes Serve early.
 	nudge    chan struct{}
 	draining chan struct{}
@@ -118,7 +120,8 @@ func (k *Kernel) Ready(ctx context.Context) error {
 	if _, err := k.configured(); err != nil {
 		return err
 	}
-	if _, err := k.store.Head(ctx); err != nil {
+	_, err := k.store.Head(ctx)
+	if err = cmp.Or(err, k.journal.Failure()); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	return nil

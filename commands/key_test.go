@@ -89,13 +89,33 @@ func TestAChangedKeyExpressionIsRefused(t *testing.T) {
 		return func(setup *commands.Setup) { setup.Keys = map[string]string{"pay": source} }
 	}
 	// The twin leaves the tool's key out, which must not make the log forget it.
-	r := newRig(t, memory.New(), keyed("args.order")).twin()
+	r := newRig(t, memory.New(), keyed("args.order")).twin(func(setup *commands.Setup) { setup.Keys = nil })
+	r.execute(pay("k", small)).fails(domain.ErrRekey)
 	wantError(t, r.configure(keyed("args.order")), nil)
 	wantError(t, r.configure(keyed("")), domain.ErrRekey)
 	wantError(t, r.configure(keyed("args.id"), withRule(domain.Rule{Then: domain.VerdictDeny})), domain.ErrRekey)
 	r.execute(pay("k", small)).is(executed)
 	wantError(t, r.configure(keyed("args.id"), func(setup *commands.Setup) { setup.AcceptRekey = true }), nil)
 	wantError(t, r.configure(keyed("args.order")), domain.ErrRekey)
+}
+
+func TestAServersToolThatCallersHaveKeyedCannotQuietlyGainAnExpression(t *testing.T) {
+	offered := func(setup *commands.Setup) {
+		setup.Catalog.(catalog)["new"] = &commands.Tool{Name: "new", Actuator: setup.Catalog.(catalog)["pay"].Actuator}
+	}
+	r := newRig(t, memory.New(), offered)
+	r.execute(pay("k", small, calling("new"))).is(executed)
+	wantError(t, r.configure(offered, func(setup *commands.Setup) { setup.Keys["new"] = "args.id" }), domain.ErrRekey)
+}
+
+func TestAServingProcessStopsAToolThatAnotherHasRekeyed(t *testing.T) {
+	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		r.serve()
+		r.twin(func(setup *commands.Setup) { setup.Keys["pay"], setup.AcceptRekey = "args.id", true })
+		pass(2 * time.Second)
+		r.execute(pay("k", small)).fails(domain.ErrRekey)
+		r.execute(pay("k", small, calling("look"))).is(executed)
+	})
 }
 
 func TestKernelsRaceOnOneCall(t *testing.T) {

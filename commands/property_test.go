@@ -126,7 +126,7 @@ func (s *storm) step() {
 
 // check adds to what the rig checks of every test: the hash chains, and a durable seal and start for each dispatch.
 func (s *storm) check(store eventstore.Store) {
-	log := backlog{store: store, states: map[uuid.UUID]domain.Transaction{}}
+	log := newBacklog(store)
 	wantEqual(s.t, "transactions still due", len(must(log.Due(s.t.Context(), time.Now()))), 0)
 	total := 0
 	for id, state := range log.states {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -34,25 +35,67 @@ func (s *slowStore) Append(ctx context.Context, batch ...eventstore.Append) []er
 
 // backlog implements commands.Backlog by folding the log.
 type backlog struct {
-	store    eventstore.Store
+	store eventstore.Store
+
+	mu       sync.Mutex
 	position eventstore.Position
 	states   map[uuid.UUID]domain.Transaction
+	accounts map[string]domain.Account
+	sessions map[string]domain.Session
 }
 
-func (b *backlog) Due(_ context.Context, now time.Time) (due []uuid.UUID, _ error) {
+func newBacklog(store eventstore.Store) *backlog {
+	return &backlog{
+		store: store, states: map[uuid.UUID]domain.Transaction{},
+		accounts: map[string]domain.Account{}, sessions: map[string]domain.Session{},
+	}
+}
+
+func (b *backlog) catchUp() {
 	for _, record := range logAfter(b.store, b.position) {
+		entry := entryOf(record)
 		if id, ok := domain.TransactionOf(record.Stream); ok {
-			b.states[id] = b.states[id].Evolve(entryOf(record))
+			b.states[id] = b.states[id].Evolve(entry)
+		} else if domain.IsSessionStream(record.Stream) {
+			b.sessions[record.Stream] = b.sessions[record.Stream].Evolve(entry)
+		} else if domain.PostingOf(entry.Event) != nil {
+			b.accounts[record.Stream] = b.accounts[record.Stream].Evolve(entry)
 		}
 		b.position = record.Position
 	}
+}
+
+func (b *backlog) Due(_ context.Context, now time.Time) (due []uuid.UUID, _ error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.catchUp()
 	for id, state := range b.states {
-		expiry := state.Current().ExpiresAt()
-		if state.Status() == inFlight || state.Status() == approved || (!expiry.IsZero() && !now.Before(expiry)) {
+		if attempt := state.Current(); attempt.Status == inFlight || attempt.Resumable() || attempt.Expired(now) {
 			due = append(due, id)
 		}
 	}
 	return due, nil
+}
+
+func (b *backlog) Held(context.Context) (map[uuid.UUID][]string, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.catchUp()
+	held := map[uuid.UUID][]string{}
+	add := func(stream string, holder domain.Holder) {
+		for _, hold := range holder.Holds() {
+			if status := b.states[hold.Transaction].Status(); status != inFlight && status != sealed {
+				held[hold.Transaction] = append(held[hold.Transaction], stream)
+			}
+		}
+	}
+	for stream, account := range b.accounts {
+		add(stream, account)
+	}
+	for stream, session := range b.sessions {
+		add(stream, session)
+	}
+	return held, nil
 }
 
 func logAfter(store eventstore.Store, after eventstore.Position) (records []eventstore.Stored) {

@@ -55,7 +55,7 @@ func (r *rig) reconcile(key string, status domain.Status) reply {
 
 // serve runs Serve until the test ends.
 func (r *rig) serve() {
-	go r.Serve(r.t.Context(), &backlog{store: r.store, states: map[uuid.UUID]domain.Transaction{}})
+	go r.Serve(r.t.Context(), newBacklog(r.store))
 }
 
 func (r *rig) wantEffects(want int) {

@@ -99,6 +99,7 @@ func (r *rig) configure(changes ...change) error {
 			{Name: "large", When: over(large), Then: domain.VerdictAsk, Expires: askExpiry},
 			{Name: "huge", When: over(huge), Then: domain.VerdictDeny},
 		}},
+		Keys: map[string]string{"pay": "", "look": ""},
 		Catalog: catalog{
 			"pay":  {Name: "pay", Version: "1", Timeout: timeout, Validate: needsAmount, Actuator: r.tool},
 			"look": {Name: "look", Effect: domain.EffectReadOnly, Timeout: timeout, Actuator: r.tool},

@@ -9,7 +9,7 @@ import (
 	"github.com/writ-kernel/writ/domain"
 )
 
-// Seal judges the caller's attempt, freshly claimed or approved. If the rules let
+// Seal judges the caller's attempt, freshly claimed, approved or deferred. If the rules let
 // it run, the answer has the seal that Actuate needs, good for a minute.
 // Otherwise the answer shows the refusal or the ask.
 func (k *Kernel) Seal(ctx context.Context, caller domain.Principal, id uuid.UUID) (Answer, error) {
@@ -27,7 +27,7 @@ func (k *Kernel) Seal(ctx context.Context, caller domain.Principal, id uuid.UUID
 	if claim.Principal.Name != caller.Name || claim.Namespace != current.Namespace {
 		return Answer{}, domain.Errorf(domain.ErrForbidden, "only its caller can seal a call, and only in its own namespace")
 	}
-	c, err := current.reexamine(ctx, claim)
+	c, err := current.reexamine(ctx, answer.Transaction.Current())
 	if err != nil {
 		return Answer{}, err
 	}
@@ -37,8 +37,8 @@ func (k *Kernel) Seal(ctx context.Context, caller domain.Principal, id uuid.UUID
 			return err
 		}
 		// A pass whose acknowledgement was lost may have judged it already.
-		if attempt := t.State().Current(); !u.Doubtful() || attempt.Undecided() || attempt.Status == domain.StatusApproved {
-			err = c.rule(t)
+		if !u.Doubtful() || t.State().Current().Judgeable() {
+			err = c.rule(t, nil)
 		}
 		answer = answerOf(t.State())
 		return err

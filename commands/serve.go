@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 const (
 	sweepInterval = 200 * time.Millisecond
+	tidyInterval  = time.Second
 	// maxTending bounds the transactions that Serve looks at at once.
 	maxTending = 64
 )
@@ -17,16 +19,21 @@ const (
 // Backlog finds the transactions that may need attention. It is only a hint,
 // and may be stale: each is read from its stream before anything is decided.
 type Backlog interface {
-	// Due lists the transactions that are in flight, approved, or past their expiry.
+	// Due lists the transactions that are in flight, resumable, or past their expiry.
 	Due(ctx context.Context, now time.Time) ([]uuid.UUID, error)
+	// Held lists, by transaction, the streams that have a hold which its status no longer accounts for.
+	Held(ctx context.Context) (map[uuid.UUID][]string, error)
 }
 
 // Serve does the work that no request asks for, until the context ends or the
-// kernel drains: it resumes approved calls, expires asks and seals, and recovers
-// attempts whose owners died. Any number of processes may serve one log.
+// kernel drains: it resumes approved calls, expires asks and seals, recovers
+// attempts whose owners died, and settles the holds that they left. Any number of processes may serve one log.
 func (k *Kernel) Serve(ctx context.Context, backlog Backlog) {
 	s := sweeper{kernel: k, slots: make(chan struct{}, maxTending)}
 	defer s.looks.Wait()
+	k.serving.Add(1)
+	defer k.serving.Add(-1)
+	s.looks.Go(func() { k.tidy(ctx, backlog) })
 	tick := time.NewTicker(sweepInterval)
 	defer tick.Stop()
 	for failing := false; ; {
@@ -43,6 +50,36 @@ func (k *Kernel) Serve(ctx context.Context, backlog Backlog) {
 		case <-k.draining:
 			return
 		case <-k.nudge:
+		case <-tick.C:
+		}
+	}
+}
+
+// tidy does the work that is rare, or can wait a second.
+func (k *Kernel) tidy(ctx context.Context, backlog Backlog) {
+	tick := time.NewTicker(tidyInterval)
+	defer tick.Stop()
+	for failing := false; ; {
+		held, err := backlog.Held(ctx)
+		for id, streams := range held {
+			for _, stream := range streams {
+				if ctx.Err() == nil && !k.stopping() {
+					err = cmp.Or(k.resolve(ctx, id, stream), err)
+				}
+			}
+		}
+		if current := k.setup.Load(); current != nil {
+			err = cmp.Or(k.declareKeys(ctx, current, nil, false), err)
+		}
+		if err != nil && !failing && ctx.Err() == nil {
+			k.log.Error("could not settle holds or read the key expressions", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+			return
+		case <-k.draining:
+			return
 		case <-tick.C:
 		}
 	}

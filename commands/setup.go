@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/writ-kernel/writ/commands/internal/journal"
 	"github.com/writ-kernel/writ/domain"
@@ -16,6 +17,9 @@ type Setup struct {
 	Namespace string
 	Policy    domain.Policy
 	Catalog   Catalog
+	Inputs    []Input
+	// Roles has each principal's roles, for the lineage of a grant.
+	Roles map[string][]domain.Role
 	// Keys has the source of each configured tool's key expression, and "" for a
 	// tool that has none. The log remembers them, since a change reopens the tool's keys.
 	Keys map[string]string
@@ -26,6 +30,8 @@ type Setup struct {
 type setup struct {
 	Setup
 	policyDigest domain.Digest
+	// logged is the last sight of the key expressions in the log.
+	logged atomic.Pointer[domain.Keys]
 }
 
 // Configure records the setup's policy and keys and puts it in force for the
@@ -39,30 +45,30 @@ func (k *Kernel) Configure(ctx context.Context, next Setup) error {
 	if err != nil {
 		return err
 	}
-	digest := domain.DigestOf(document)
+	ready := &setup{Setup: next, policyDigest: domain.DigestOf(document)}
+	if err := k.declareKeys(ctx, ready, next.Keys, next.AcceptRekey); err != nil {
+		return err
+	}
 	err = k.journal.Run(ctx, func(u *journal.Unit) error {
-		keys, err := journal.Open[domain.Keys](u, domain.KeysStream(next.Namespace), 1)
-		if err != nil {
-			return err
-		}
-		declared, err := keys.State().Declare(next.Namespace, next.Keys, next.AcceptRekey)
-		if err != nil {
-			return err
-		}
-		policy, err := journal.Open[domain.Trail](u, domain.PolicyStream(digest), 1)
-		if err != nil {
-			return err
-		}
-		if !policy.State().Begun {
+		policy, err := journal.Open[domain.Trail](u, domain.PolicyStream(ready.policyDigest), 1)
+		if err == nil && !policy.State().Begun {
 			policy.Emit(&domain.PolicyStored{Document: document})
 		}
-		keys.Emit(declared...)
-		return nil
+		return err
 	})
 	if err == nil {
-		k.setup.Store(&setup{next, digest})
+		k.setup.Store(ready)
 	}
 	return err
+}
+
+// Policy gives the namespace and the policy that are in force, which callers must not change.
+func (k *Kernel) Policy() (namespace string, policy *domain.Policy, err error) {
+	current, err := k.configured()
+	if err != nil {
+		return "", nil, err
+	}
+	return current.Namespace, &current.Policy, nil
 }
 
 // configured returns the setup that a new call runs under.

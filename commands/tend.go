@@ -26,6 +26,8 @@ type tended struct {
 	state domain.Transaction
 	// running is set when the look resumed an approved call.
 	running *actuation
+	// yielded is set when it left that to a request that waits.
+	yielded bool
 	// due is when time alone will call for another look; 0 is never.
 	due time.Duration
 }
@@ -36,13 +38,15 @@ func (k *Kernel) tend(ctx context.Context, v *vigil) (tended, error) {
 	if err != nil {
 		return tended{}, err
 	}
-	switch status := state.Status(); {
-	case status == domain.StatusInFlight:
+	switch {
+	case state.Status() == domain.StatusInFlight:
 		return k.recover(ctx, v, state)
-	case status == domain.StatusApproved && (!v.yields || !k.watcher.Watched(domain.TransactionStream(v.id))):
-		return k.resume(ctx, state)
-	default:
+	case !state.Current().Resumable():
 		return untilExpiry(state), nil
+	case v.yields && k.watcher.Watched(domain.TransactionStream(v.id)):
+		return tended{state: state, yielded: true}, nil
+	default:
+		return k.resume(ctx, state)
 	}
 }
 
@@ -79,22 +83,22 @@ func (k *Kernel) resume(ctx context.Context, state domain.Transaction) (tended, 
 	if err != nil || current.Namespace != approved.Claim.Namespace {
 		return untilExpiry(state), nil // Another process can resume it.
 	}
-	if tool := current.Catalog.Tool(ctx, approved.Tool.Name); !tool.runnable() || tool.binding() != approved.Ask.Binding {
+	if tool := current.toolFor(ctx, approved.Claim.Phase, approved.Tool.Name); !tool.runnable() || tool.binding() != approved.Ask.Binding {
 		return untilExpiry(state), nil
 	}
-	c, err := current.reexamine(ctx, approved.Claim)
+	c, err := current.reexamine(ctx, approved)
 	if err != nil || !c.tool.runnable() {
 		return untilExpiry(state), err
 	}
-	owner := k.newOwner(c.tool)
+	owner := k.newOwner(current, c.tool)
 	defer func() { owner.unpin() }()
 	err = k.journal.Run(ctx, func(u *journal.Unit) error {
 		t, err := k.open(u, approved.Claim.Transaction)
 		if err != nil {
 			return err
 		}
-		if attempt := t.State().Current(); attempt.Status == domain.StatusApproved && attempt.Ask.Ask == approved.Ask.Ask {
-			err = owner.advance(t, c)
+		if attempt := t.State().Current(); attempt.Resumable() && attempt.Ask.Ask == approved.Ask.Ask {
+			err = owner.advance(t, &c)
 		}
 		state = t.State()
 		return err

@@ -31,6 +31,7 @@ type Tool struct {
 	Key domain.Expr[string]
 	// RetryBlocked gives a blocked transaction a new attempt on every resubmission.
 	RetryBlocked bool
+	Terms        domain.Terms
 	// Actuator is nil while the tool is out of reach. Its keys still lead to their
 	// transactions; new calls are refused, and approved ones wait.
 	Actuator Actuator

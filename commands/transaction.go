@@ -30,22 +30,29 @@ func answerOf(t domain.Transaction) Answer {
 	return Answer{Transaction: t, Result: t.Current().Output().Result}
 }
 
-// transaction is a transaction's stream, open in a unit. Units open a join
-// stream before a transaction, and a transaction before any other stream.
+// transaction is a transaction's stream, open in a unit. Units open streams in
+// this order: a join, a transaction, a session, the stream of a permit or grant,
+// registers, the uses of grants, and budgets by the names of their streams.
 type transaction struct {
 	journal.Cursor[domain.Transaction]
 	unit   *journal.Unit
-	signer *signer
+	kernel *Kernel
 }
 
 func (k *Kernel) open(u *journal.Unit, id uuid.UUID) (transaction, error) {
 	cursor, err := journal.Open[domain.Transaction](u, domain.TransactionStream(id), attemptEvents)
-	return transaction{cursor, u, k.signer}, err
+	return transaction{cursor, u, k}, err
 }
 
-// do decides a command and emits its events, each ending with its receipt.
+// do decides a command and emits its events.
 func (t transaction) do(command domain.Command) error {
 	events, err := t.State().Decide(command, t.unit.Now())
+	t.emit(events)
+	return err
+}
+
+// emit gives each event that ends an attempt its receipt.
+func (t transaction) emit(events []domain.Event) {
 	for _, event := range events {
 		ending := domain.EndingOf(event)
 		if ending == nil {
@@ -55,30 +62,51 @@ func (t transaction) do(command domain.Command) error {
 		before := t.State()
 		t.EmitSigned(event, func(entry domain.Entry) {
 			ending.ReceiptID = uuid.Must(uuid.NewV7())
-			ending.Receipt = t.signer.receipt(before.Receipt(ending.ReceiptID, entry))
+			ending.Receipt = t.kernel.signer.receipt(before.Receipt(ending.ReceiptID, entry))
 		})
 	}
-	return err
 }
 
 // apply runs commands on one transaction, stopping at the first error, and returns its state.
-func (k *Kernel) apply(ctx context.Context, id uuid.UUID, commands ...domain.Command) (state domain.Transaction, err error) {
+func (k *Kernel) apply(ctx context.Context, id uuid.UUID, commands ...domain.Command) (domain.Transaction, error) {
+	return k.update(ctx, id, func(t transaction) (err error) {
+		for i := 0; err == nil && i < len(commands); i++ {
+			err = t.do(commands[i])
+		}
+		return err
+	})
+}
+
+// update changes one transaction and, if that ends its attempt, settles the attempt's charges.
+func (k *Kernel) update(ctx context.Context, id uuid.UUID, change func(transaction) error) (state domain.Transaction, err error) {
 	k.begin()
 	defer k.end()
+	var unsettled []string
+	ended := false
 	err = k.journal.Run(ctx, func(u *journal.Unit) error {
 		t, err := k.open(u, id)
 		if err != nil {
 			return err
 		}
-		for i := 0; err == nil && i < len(commands); i++ {
-			err = t.do(commands[i])
+		before := t.State().Latest().Ending
+		if err = change(t); errors.Is(err, domain.ErrRepeated) && u.Doubtful() {
+			// It was this very command, whose acknowledgement was lost.
+			err = nil
 		}
 		state = t.State()
-		if errors.Is(err, domain.ErrRepeated) && u.Doubtful() {
-			// It was this very command, whose acknowledgement was lost.
-			return nil
+		if ended = ended || state.Latest().Ending != before; !ended {
+			return err
+		}
+		// Another process's traffic on a budget must not keep an outcome from being recorded.
+		if unsettled = accountsOf(state.Latest()); !u.Contended() {
+			err, unsettled = errors.Join(err, settle(u, state.Latest(), unsettled)), nil
 		}
 		return err
 	})
+	for _, stream := range unsettled {
+		if err := k.resolve(context.WithoutCancel(ctx), id, stream); err != nil {
+			k.log.Warn("left a hold for the next sweep to settle", "transaction", id, "error", err)
+		}
+	}
 	return state, err
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/writ-kernel/writ/domain"
 )
 
-// Wait reads a transaction once it has ended, or as it stands after the time
-// given. Meanwhile it does for that transaction what Serve does for all.
+// Wait reads a transaction once it has ended or waits for its caller, or as it
+// stands after the time given. Meanwhile it does for that transaction what Serve does for all.
 func (k *Kernel) Wait(ctx context.Context, reader domain.Principal, id uuid.UUID, limit time.Duration) (Answer, error) {
 	answer, err := k.Transaction(ctx, reader, id)
 	if err != nil || limit <= 0 || answer.Transaction.Status().Ended() {
@@ -38,7 +38,7 @@ func (k *Kernel) hold(ctx context.Context, by domain.Principal, answer Answer, l
 			return look.running.await(ctx, giveUp.C)
 		}
 		answer.Transaction, answer.Result = look.state, look.state.Current().Output().Result
-		if look.state.Status().Ended() {
+		if attempt := look.state.Current(); attempt.Status.Ended() || attempt.Redeemable() || attempt.Status == domain.StatusDeferred {
 			return answer, nil
 		}
 		var due <-chan time.Time

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -47,6 +48,10 @@ type Ask struct {
 	State    AskState
 	Votes    []Vote
 	OpenedAt time.Time
+	// Form is what its attended caller was shown, if anything.
+	Form *Elicited
+	// lowered are the whole arguments, once an approver has lowered some.
+	lowered json.RawMessage
 }
 
 // Vote is one approval, and when it was given.
@@ -93,6 +98,9 @@ func (a *Ask) addresses(p Principal) bool { return p.Has(a.Roles()...) }
 func (a *Ask) with(vote Vote, caller string) *Ask {
 	next := *a
 	next.Votes = append(slices.Clip(a.Votes), vote)
+	if vote.Arguments != nil {
+		next.lowered = vote.Arguments
+	}
 	if next.satisfies(a.Needs, caller) {
 		next.State = AskApproved
 	}

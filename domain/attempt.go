@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/google/uuid"
@@ -26,6 +27,11 @@ type Attempt struct {
 	Contradicted bool
 
 	ClaimedAt, EndedAt time.Time
+
+	// granted are the arguments as they now stand, where they are not the claim's.
+	granted json.RawMessage
+	// fenced are the holds that the latest fence voided.
+	fenced []uuid.UUID
 }
 
 // ID is the attempt's random id.
@@ -34,12 +40,29 @@ func (a Attempt) ID() uuid.UUID { return a.Claim.Attempt }
 // Undecided reports whether the attempt is claimed and not yet judged.
 func (a Attempt) Undecided() bool { return a.Status == StatusInFlight && a.Start == nil }
 
+// Judgeable reports whether the attempt waits for nothing but a decision.
+func (a Attempt) Judgeable() bool {
+	return a.Undecided() || a.Status == StatusApproved || a.Status == StatusDeferred
+}
+
+// Overran reports whether the attempt was reconciled as blocked, and then turned out to have run.
+func (a Attempt) Overran() bool {
+	return a.Contradicted && a.Reconciled != nil && a.Reconciled.Status == StatusBlocked
+}
+
+// Session is the session that the attempt was claimed in.
+func (a Attempt) Session() SessionRef {
+	return SessionOf(a.Claim.Namespace, a.Claim.Principal.Name, a.Claim.Session)
+}
+
 // Unsent reports whether the attempt is open, waits for no ask, and has provably sent nothing.
-func (a Attempt) Unsent() bool { return a.Undecided() || a.Status == StatusSealed }
+func (a Attempt) Unsent() bool {
+	return a.Undecided() || a.Status == StatusSealed || (a.Status == StatusDeferred && a.Ask == nil)
+}
 
 // AwaitsAsk reports whether the attempt has an ask that is open, or approved and not yet used.
 func (a Attempt) AwaitsAsk() bool {
-	return a.Status == StatusPendingApproval || a.Status == StatusApproved
+	return a.Status == StatusPendingApproval || a.Status == StatusApproved || (a.Status == StatusDeferred && a.Ask != nil)
 }
 
 // Output is what the log keeps of the tool's answer, unless a reconciliation overruled it.
@@ -90,11 +113,22 @@ func (a Attempt) evolve(entry Entry) Attempt {
 	case *Refused:
 		a.rule(&e.Ruling)
 		a.Status, a.Failure = StatusBlocked, &e.Failure
+	case *Deferred:
+		a.rule(&e.Ruling)
+		a.Status = StatusDeferred
+	case *Fenced:
+		a.fenced = e.Holds
+	case *Elicited:
+		shown := *a.Ask
+		shown.Form, a.Ask = e, &shown
 	case *ApprovalRequested:
 		a.rule(&e.Ruling)
 		a.Ask = &Ask{ApprovalRequested: e, State: AskPending, OpenedAt: entry.At}
 		a.Status, a.Failure = StatusPendingApproval, Fail(ClassApprovalRequired, e.Ruling.Reason)
 	case *Approved:
+		if e.Arguments != nil {
+			a.granted = e.Arguments
+		}
 		if a.Ask = a.Ask.with(Vote{e, entry.At}, a.Claim.Principal.Name); a.Ask.State == AskApproved {
 			a.Status, a.Failure = StatusApproved, nil
 		}
@@ -123,7 +157,7 @@ func (a Attempt) evolve(entry Entry) Attempt {
 }
 
 func (a *Attempt) rule(ruling *Ruling) {
-	if a.Ruling = ruling; ruling.Tool.Name != "" {
+	if a.Ruling, a.granted = ruling, ruling.Granted; ruling.Tool.Name != "" {
 		a.Tool = ruling.Tool
 	}
 }
@@ -140,7 +174,7 @@ func (a *Attempt) decline(e *Declined) {
 func (a *Attempt) expire() {
 	cause := "the seal expired unused"
 	if a.Status != StatusSealed {
-		if cause = "the ask expired unanswered"; a.Status == StatusApproved {
+		if cause = "the ask expired unanswered"; a.Status != StatusPendingApproval {
 			cause = "the approval expired unused"
 		}
 		a.Ask = a.Ask.closed(AskExpired)

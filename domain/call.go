@@ -5,7 +5,9 @@ import "cmp"
 // Call is a request to run a tool, as any door hands it to the kernel.
 type Call struct {
 	Principal Principal
-	Tool      string
+	// Phase is set by NewEvaluation alone.
+	Phase Phase
+	Tool  string
 	// Version, when set, must be the tool's.
 	Version   string
 	Arguments Arguments
@@ -13,9 +15,11 @@ type Call struct {
 	Key     string
 	Session string
 	// Retry gives a blocked transaction a new attempt.
-	Retry   bool
-	Context CallContext
-	Trace   Trace
+	Retry bool
+	// Permit and Grant name the ones to run under. Otherwise any that covers the call will do.
+	Permit, Grant string
+	Context       CallContext
+	Trace         Trace
 }
 
 // Check holds the call to Writ's limits.
@@ -26,7 +30,12 @@ func (c *Call) Check() error {
 	if c.Arguments.raw == nil {
 		return Errorf(ErrInvalid, "arguments must come from ParseArguments")
 	}
+	if c.Phase != "" && (!c.Phase.JudgesContent() || c.Tool != c.Phase.tool()) {
+		return Errorf(ErrInvalid, "a call with a phase must come from NewEvaluation")
+	}
 	return cmp.Or(
+		checkText("permit", c.Permit, maxNameBytes),
+		checkText("grant", c.Grant, maxNameBytes),
 		checkText("tool", c.Tool, maxNameBytes),
 		checkText("version", c.Version, maxNameBytes),
 		checkText("key", c.Key, maxNameBytes),

@@ -23,7 +23,7 @@ func (c Start) decide(t Transaction, now time.Time) ([]Event, error) {
 		return nil, Errorf(ErrForbidden, "the log holds no such seal")
 	case attempt.Start != nil:
 		return nil, Errorf(ErrWrongState, "this seal has been used")
-	case attempt.Status != StatusSealed || attempt.expired(now):
+	case attempt.Status != StatusSealed || attempt.Expired(now):
 		return nil, Errorf(ErrForbidden, "this seal has expired")
 	case c.Binding != attempt.Seal.Binding:
 		return nil, Errorf(ErrForbidden, "the tool's definition or destination is not the one that was sealed")
@@ -41,6 +41,8 @@ type Report struct {
 	Status  Status
 	Failure *Failure
 	Output  Output
+	// Review is the ruling on the result, if any. A denial withholds it.
+	Review *Ruling
 }
 
 func (c Report) decide(t Transaction, _ time.Time) ([]Event, error) { //nolint:unparam // it implements Command
@@ -56,7 +58,13 @@ func (c Report) decide(t Transaction, _ time.Time) ([]Event, error) { //nolint:u
 	if failure == nil && status != StatusExecuted {
 		failure = Fail(ClassExecution, "the tool gave no cause")
 	}
-	return []Event{&OutcomeRecorded{Status: status, Failure: failure, Output: c.Output, Ending: attempts[i].ending()}}, nil
+	output := c.Output
+	if c.Review != nil && c.Review.Verdict == VerdictDeny {
+		// The tool's own message goes too, since it may quote the output.
+		output = Output{Digest: output.Digest, Size: output.Size, Withheld: true}
+		failure = Fail(ClassDenied, "the result is withheld: "+c.Review.Reason)
+	}
+	return []Event{&OutcomeRecorded{Status: status, Failure: failure, Output: output, Review: c.Review, Ending: attempts[i].ending()}}, nil
 }
 
 // OwnedBy reports whether this owner started the attempt's dispatch.

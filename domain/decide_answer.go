@@ -22,11 +22,21 @@ type Answer struct {
 	By      Principal
 	Action  Action
 	Comment string
+	// Arguments lowers some that may shrink, on accepting. The lowest value of all votes wins.
+	Arguments Arguments
+	// Also asks, on accepting, for a grant that covers calls like this one.
+	Also Extension
 }
 
 func (c Answer) decide(t Transaction, now time.Time) ([]Event, error) {
 	if !slices.Contains([]Action{ActionAccept, ActionDecline, ActionCancel}, c.Action) {
 		return nil, Errorf(ErrInvalid, "action must be accept, decline or cancel")
+	}
+	if !slices.Contains([]Extension{"", ExtendSession, ExtendHour}, c.Also) {
+		return nil, Errorf(ErrInvalid, "also must be session or hour")
+	}
+	if c.Action != ActionAccept && (c.Also != "" || len(c.Arguments.fields) > 0) {
+		return nil, Errorf(ErrInvalid, "arguments and also go only with accept")
 	}
 	if err := checkText("comment", c.Comment, maxMessageBytes); err != nil {
 		return nil, err
@@ -43,10 +53,14 @@ func (c Answer) decide(t Transaction, now time.Time) ([]Event, error) {
 		return nil, Errorf(ErrRepeated, "%s has already approved this ask", c.By.Name)
 	case c.Action == ActionDecline && ask.State == AskDeclined, c.Action == ActionCancel && ask.State == AskCancelled:
 		return nil, Errorf(ErrRepeated, "this ask is already %s", ask.State)
-	case attempt.expired(now):
+	case attempt.Expired(now):
 		return nil, Errorf(ErrWrongState, "this ask is already %s", AskExpired)
 	case attempt.Status == StatusPendingApproval && c.Action == ActionAccept:
-		return []Event{&Approved{Ask: c.Ask, By: c.By.Name, Roles: c.By.Roles, Comment: c.Comment}}, nil
+		lowered, err := attempt.lower(c.Arguments)
+		if err != nil {
+			return nil, err
+		}
+		return []Event{&Approved{Ask: c.Ask, By: c.By.Name, Roles: c.By.Roles, Comment: c.Comment, Arguments: lowered, Also: c.Also}}, nil
 	case attempt.AwaitsAsk() && c.Action != ActionAccept:
 		return []Event{&Declined{Ask: c.Ask, Action: c.Action, By: c.By.Name, Comment: c.Comment, Ending: attempt.ending()}}, nil
 	default:

@@ -35,10 +35,10 @@ func (c Claim) decide(t Transaction, _ time.Time) ([]Event, error) {
 			unheard++
 		}
 		return []Event{c.event(unheard)}, nil
-	case current.Claim.Input != c.Call.Arguments.digest:
-		return nil, ErrKeyConflict
+	case current.retryable() && current.admit(c.Call.Arguments) != nil:
+		return nil, Errorf(ErrKeyConflict, "this key was used for a different call, which changed nothing; send this one with retry to use the key again")
 	default:
-		return nil, nil
+		return nil, current.admit(c.Call.Arguments)
 	}
 }
 
@@ -51,6 +51,7 @@ func (c Claim) event(unheard int) *ExecutionClaimed {
 		Transaction: c.Transaction,
 		Attempt:     c.Attempt,
 		Namespace:   c.Namespace,
+		Phase:       c.Call.Phase,
 		Tool:        c.Tool,
 		WantVersion: c.Call.Version,
 		Key:         c.Key,
@@ -58,6 +59,8 @@ func (c Claim) event(unheard int) *ExecutionClaimed {
 		Session:     c.Call.Session,
 		Arguments:   c.Call.Arguments.raw,
 		Input:       c.Call.Arguments.digest,
+		Permit:      c.Call.Permit,
+		Grant:       c.Call.Grant,
 		Context:     c.Call.Context,
 		Trace:       c.Call.Trace.valid(),
 		Timeout:     c.Timeout,
@@ -68,3 +71,6 @@ func (c Claim) event(unheard int) *ExecutionClaimed {
 
 // Facts is what rules would read about the claim's call.
 func (c Claim) Facts(now time.Time) *Facts { return c.event(0).facts(c.Call.Arguments, c.Tool, now) }
+
+// Opened is the attempt that the claim would open under a new key.
+func (c Claim) Opened() Attempt { return Transaction{}.Evolve(Entry{Event: c.event(0)}).latest }

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -9,79 +10,72 @@ import (
 // sealLifetime is how long a seal can wait to be used.
 const sealLifetime = time.Minute
 
-// Judge decides an attempt that is freshly claimed, or approved: it is refused,
-// put to people, or sealed.
+// Judge decides an attempt that is freshly claimed, approved or deferred: it is
+// refused, deferred, put to people, or sealed.
 type Judge struct {
 	Policy       *Policy
 	PolicyDigest Digest
-	// Tool and Binding describe the tool as it is now.
-	Tool    ToolRef
-	Binding Digest
-	// Arguments are the claim's, parsed.
+	// Tool, Binding, Terms and Validate describe the tool as it is now.
+	Tool     ToolRef
+	Binding  Digest
+	Terms    Terms
+	Validate func(Arguments) error
+	// Arguments are the claim's, or those that an approval is redeemed with.
 	Arguments Arguments
-	// Unfit is the check on tool, version or schema that the call failed, if any.
+	// Unfit is the check on tool, version or schema that those failed, if any.
 	Unfit *Failure
-	// Random makes the id of an ask.
+
+	// Written are the session's written labels.
+	Written Labels
+	Inputs  Readings
+	// Books, when nil, are empty.
+	Books Books
+	// Random makes the id of an ask or a hold, and is new for every decision.
 	Random uuid.UUID
 }
 
 func (j Judge) decide(t Transaction, now time.Time) ([]Event, error) {
 	attempt := t.latest
-	if !attempt.Undecided() && attempt.Status != StatusApproved {
+	if !attempt.Judgeable() {
 		return nil, Errorf(ErrWrongState, "a transaction that is %s cannot be sealed", t.Status())
 	}
-	if j.Arguments.digest != attempt.Claim.Input {
+	if attempt.Undecided() && j.Arguments.digest != attempt.Claim.Input {
 		return nil, Errorf(ErrInvalid, "these are not the arguments that were claimed")
 	}
-	if attempt.expired(now) {
+	if attempt.Expired(now) {
 		return Expire{}.decide(t, now)
 	}
 	if t.acted != nil {
 		j.Unfit = Fail(ClassDenied, "an earlier attempt under this key turned out to have run")
 	}
-	judged, failure := j.Weigh(attempt.Claim.facts(j.Arguments, j.Tool, now))
-	ruling := Ruling{Decision: judged.Decision, Policy: j.PolicyDigest}
-	if j.Tool != attempt.Tool {
-		ruling.Tool = j.Tool
-	}
+	w, err := j.weigh(attempt, now)
 	switch {
-	case failure != nil:
-		return []Event{&Refused{Ruling: ruling, Failure: *failure, Ending: attempt.ending()}}, nil
-	case judged.Verdict == VerdictAsk && !attempt.approvedFor(judged.Needs, j.Binding):
+	case err != nil:
+		return nil, err
+	case w.Failure != nil:
+		return []Event{&Refused{Ruling: w.Ruling, Failure: *w.Failure, Ending: attempt.ending()}}, nil
+	case w.Ruling.Verdict == VerdictDefer:
+		return attempt.deferral(w.Ruling), nil
+	case len(w.Needs) > 0:
 		return []Event{&ApprovalRequested{
-			Ask: newAskID(t.ID(), j.Random), Ruling: ruling, Needs: judged.Needs, Binding: j.Binding,
-			ExpiresAt: attempt.Claim.Context.cut(now.Add(judged.Expires)),
+			Ask: newAskID(t.ID(), j.Random), Ruling: w.Ruling, Needs: w.Needs, Binding: j.Binding,
+			Redeem: j.Terms.Redeem, MayShrink: j.Terms.MayShrink, ExpiresAt: attempt.Claim.Context.cut(now.Add(w.expires)),
 		}}, nil
-	default:
-		return []Event{&Sealed{Ruling: ruling, Binding: j.Binding, Input: j.Arguments.digest, ExpiresAt: now.Add(sealLifetime)}}, nil
 	}
+	sealed := &Sealed{Ruling: w.Ruling, Binding: j.Binding, Input: w.arguments.digest, Charges: w.Charges, ExpiresAt: now.Add(sealLifetime)}
+	if len(w.Charges)+len(w.Ruling.Sets) > 0 {
+		sealed.Hold = j.Random
+	}
+	return []Event{sealed}, nil
 }
 
-// Weigh gives the judgement on a call and, if it is to be refused, why.
-func (j Judge) Weigh(facts *Facts) (Judgement, *Failure) {
-	failure := j.Unfit
-	if deadline := facts.Context.Deadline; failure == nil && !deadline.IsZero() && !facts.Now.Before(deadline) {
-		failure = Fail(ClassTimeout, "the call's deadline has passed")
+// deferral records nothing new for a call that still waits for the same rules,
+// so that a caller who keeps trying does not grow its stream.
+func (a Attempt) deferral(ruling Ruling) []Event {
+	if a.Status == StatusDeferred && slices.Equal(a.Ruling.Rules, ruling.Rules) && a.Ruling.Policy == ruling.Policy {
+		return nil
 	}
-	if failure != nil {
-		return Judgement{Decision: Decision{Verdict: VerdictDeny, Rules: []string{}, Reason: failure.Message}}, failure
-	}
-	judged := j.Policy.Judge(facts)
-	if judged.Verdict == VerdictDeny {
-		return judged, Fail(ClassDenied, judged.Reason)
-	}
-	return judged, nil
-}
-
-func (a Attempt) approvedFor(needs []Need, binding Digest) bool {
-	return a.Status == StatusApproved && a.Ask.Binding == binding && a.Ask.satisfies(needs, a.Claim.Principal.Name)
-}
-
-func (e *ExecutionClaimed) facts(arguments Arguments, tool ToolRef, now time.Time) *Facts {
-	return &Facts{
-		Arguments: arguments, Tool: tool, Principal: e.Principal, Namespace: e.Namespace,
-		Key: e.Key, Session: e.Session, Context: e.Context, Now: now,
-	}
+	return []Event{&Deferred{ruling}}
 }
 
 // cut brings a time forward to the deadline, where that is earlier.
@@ -96,13 +90,11 @@ func (c *CallContext) cut(limit time.Time) time.Time {
 type Expire struct{}
 
 func (Expire) decide(t Transaction, now time.Time) ([]Event, error) {
-	if !t.latest.expired(now) {
+	if !t.latest.Expired(now) {
 		return nil, nil
 	}
 	return []Event{&Expired{t.latest.ending()}}, nil
 }
 
-func (a Attempt) expired(now time.Time) bool {
-	expiry := a.ExpiresAt()
-	return !expiry.IsZero() && !now.Before(expiry)
-}
+// Expired reports whether the attempt waits, and its time is up.
+func (a Attempt) Expired(now time.Time) bool { return lapsed(a.ExpiresAt(), now) }

@@ -14,12 +14,26 @@ type Verdict string
 const (
 	VerdictAllow Verdict = "allow"
 	VerdictAsk   Verdict = "ask"
+	VerdictDefer Verdict = "defer"
 	VerdictDeny  Verdict = "deny"
 )
 
 // strength orders verdicts: the strongest one wins.
 func (v Verdict) strength() int {
-	return slices.Index([]Verdict{VerdictAllow, VerdictAsk, VerdictDeny}, v)
+	return slices.Index([]Verdict{VerdictAllow, VerdictAsk, VerdictDefer, VerdictDeny}, v)
+}
+
+func (v Verdict) wording() string {
+	switch v {
+	case VerdictAllow:
+		return "allowed"
+	case VerdictAsk:
+		return "needs approval"
+	case VerdictDefer:
+		return "not yet"
+	default:
+		return "denied"
+	}
 }
 
 const defaultAskExpiry = 24 * time.Hour
@@ -39,74 +53,82 @@ type Judgement struct {
 	// Needs and Expires describe the ask, when that is the verdict.
 	Needs   []Need
 	Expires time.Duration
-}
-
-// finding is what one rule said.
-type finding struct {
-	rule    *Rule
-	verdict Verdict
-	reason  string
+	// Sets are the label writes of a call that is allowed, or that asks.
+	Sets Labels
+	// Arguments are the ones that were judged, which the rules in NarrowedBy lowered.
+	Arguments  Arguments
+	NarrowedBy []string
 }
 
 // Judge evaluates every rule that applies against the same facts. Deny beats
-// ask, ask beats allow, and a rule that errors denies.
+// defer, defer beats ask, ask beats allow, and a rule that errors denies. Where
+// none denies and some narrow, the rules then judge the narrowed call.
 func (p *Policy) Judge(facts *Facts) Judgement {
-	var strongest []finding
-	for i := range p.Rules {
-		found, applies := p.Rules[i].find(facts)
-		switch {
-		case !applies:
-		case len(strongest) == 0 || found.verdict == strongest[0].verdict:
-			strongest = append(strongest, found)
-		case found.verdict.strength() > strongest[0].verdict.strength():
-			strongest = append(strongest[:0], found)
-		}
-	}
-	if len(strongest) == 0 {
-		return p.byDefault(facts.Tool)
-	}
-	return compose(strongest)
+	judged, _ := p.judge(facts)
+	return judged
 }
 
-func (r *Rule) find(facts *Facts) (finding, bool) {
-	applies, err := r.Tools.match(facts.Tool.Name)
-	if applies && r.When != nil {
-		applies, err = r.When.eval(facts)
+// judge also gives what each rule found, in config order.
+func (p *Policy) judge(facts *Facts) (Judgement, []finding) {
+	findings := p.find(facts, true)
+	judged := p.compose(facts, findings)
+	if judged.Verdict == VerdictDeny {
+		return judged, findings
 	}
+	narrowed, by, err := narrow(facts.Arguments, findings)
 	switch {
 	case err != nil:
-		return finding{r, VerdictDeny, "the rule failed: " + Clip(err.Error(), 300)}, true
-	case !applies:
-		return finding{}, false
-	case r.Then.strength() < 0:
-		return finding{r, VerdictDeny, "the rule has no valid verdict"}, true
-	default:
-		return finding{r, r.Then, cmp.Or(r.Reason, r.Then.wording())}, true
+		return refusal(facts.Arguments, "the narrowed arguments are not valid: "+err.Error()), findings
+	case len(by) == 0:
+		return judged, findings
 	}
+	again := *facts
+	again.Arguments = narrowed
+	second := p.find(&again, false)
+	judged = p.compose(&again, second)
+	judged.NarrowedBy = by
+	return judged, withNarrowings(second, findings)
 }
 
-func (v Verdict) wording() string {
-	switch v {
-	case VerdictAllow:
-		return "allowed"
-	case VerdictAsk:
-		return "needs approval"
-	default:
-		return "denied"
-	}
+// refusal is the judgement on a call that something other than a rule stops.
+func refusal(arguments Arguments, cause string) Judgement {
+	return Judgement{Decision: Decision{Verdict: VerdictDeny, Rules: []string{}, Reason: cause}, Arguments: arguments}
 }
 
-func compose(findings []finding) Judgement {
-	judged := Judgement{Decision: Decision{Verdict: findings[0].verdict}}
-	reasons := make([]string, len(findings))
-	for i, found := range findings {
+func (p *Policy) compose(facts *Facts, findings []finding) Judgement {
+	var strongest Verdict
+	for _, found := range findings {
+		if found.verdict.strength() > strongest.strength() {
+			strongest = found.verdict
+		}
+	}
+	judged := p.byDefault(facts)
+	if strongest != "" {
+		judged = verdictOf(strongest, findings)
+	}
+	judged.Arguments = facts.Arguments
+	if judged.Verdict == VerdictAllow || judged.Verdict == VerdictAsk {
+		for _, found := range findings {
+			judged.Sets = p.merge(judged.Sets, found.rule.SetLabels)
+		}
+	}
+	return judged
+}
+
+func verdictOf(verdict Verdict, findings []finding) Judgement {
+	judged := Judgement{Decision: Decision{Verdict: verdict}}
+	var reasons []string
+	for _, found := range findings {
+		if found.verdict != verdict {
+			continue
+		}
 		judged.Rules = append(judged.Rules, found.rule.Name)
-		reasons[i] = found.rule.Name + ": " + found.reason
-		if found.verdict != VerdictAsk {
+		reasons = append(reasons, found.rule.Name+": "+found.reason)
+		if verdict != VerdictAsk {
 			continue
 		}
 		judged.Needs = append(judged.Needs, Need{Rule: found.rule.Name, Quorum: found.rule.Quorum, Approvers: found.rule.Approvers})
-		if expires := cmp.Or(found.rule.Expires, defaultAskExpiry); i == 0 || expires < judged.Expires {
+		if expires := cmp.Or(found.rule.Expires, defaultAskExpiry); judged.Expires == 0 || expires < judged.Expires {
 			judged.Expires = expires
 		}
 	}
@@ -114,19 +136,21 @@ func compose(findings []finding) Judgement {
 	return judged
 }
 
-func (p *Policy) byDefault(tool ToolRef) Judgement {
+func (p *Policy) byDefault(facts *Facts) Judgement {
 	decided := func(verdict Verdict, why string) Judgement {
-		return Judgement{Decision: Decision{Verdict: verdict, Rules: []string{}, Reason: "default: " + why}}
+		return Judgement{Decision: Decision{Verdict: verdict, Rules: []string{}, Reason: why}}
 	}
 	switch verdict := cmp.Or(p.Default, VerdictAsk); {
+	case facts.Phase.Named() != PhaseToolCall:
+		return decided(VerdictAllow, "default: no rule objects")
 	case verdict == VerdictAllow:
-		return decided(VerdictAllow, "no rule objects to this call")
+		return decided(VerdictAllow, "default: no rule objects to this call")
 	case verdict != VerdictAsk:
-		return decided(VerdictDeny, "no rule allows this call")
-	case tool.ReadOnly():
-		return decided(VerdictAllow, "read-only tools run")
+		return decided(VerdictDeny, "default: no rule allows this call")
+	case facts.Tool.ReadOnly():
+		return decided(VerdictAllow, "default: read-only tools run")
 	default:
-		judged := decided(VerdictAsk, "no rule allows this call, so it needs approval")
+		judged := decided(VerdictAsk, "default: no rule allows this call, so it needs approval")
 		judged.Needs, judged.Expires = []Need{{}}, defaultAskExpiry
 		return judged
 	}

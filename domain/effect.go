@@ -24,3 +24,8 @@ type ToolRef struct {
 
 // ReadOnly reports whether running the tool twice is harmless.
 func (t ToolRef) ReadOnly() bool { return t.Effect == EffectReadOnly }
+
+// Effects lists every effect.
+func Effects() []Effect {
+	return []Effect{EffectReadOnly, EffectAnalysis, EffectPreviewWrite, EffectWrite, EffectAdmin}
+}

@@ -24,6 +24,10 @@ var eventTypes = byName(
 	newEvent[ActuationStarted], newEvent[OutcomeRecorded], newEvent[Abandoned], newEvent[Reconciled],
 	newEvent[JoinOpened], newEvent[Delivered], newEvent[Resubmitted], newEvent[KeyConflicted],
 	newEvent[PolicyStored], newEvent[KeysDeclared],
+	newEvent[Deferred], newEvent[Elicited], newEvent[Fenced],
+	newEvent[LabelsHeld], newEvent[LabelsWritten], newEvent[LabelsDropped], newEvent[LabelsReset],
+	newEvent[Reserved], newEvent[Confirmed], newEvent[Released], newEvent[Recharged], newEvent[AccountSummed],
+	newEvent[Issued], newEvent[Revoked], newEvent[Listed], newEvent[Unlisted], newEvent[RegisterSummed],
 )
 
 func newEvent[T any, P interface {

@@ -7,11 +7,18 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/uuid"
+
 	"github.com/writ-kernel/writ/domain"
 )
 
 func TestEveryEventSurvivesTheLog(t *testing.T) {
 	_, output := domain.NewOutput([]byte(`{"html":"<&>","n":1.50}`), []string{"file:///a"})
+	dime, tainted := must(domain.ParseAmount("0.10")), domain.Labels{"integrity": "tainted"}
+	hold := domain.Hold{ID: id(7), Transaction: transaction, Attempt: first}
+	posting := domain.Posting{Hold: hold, Amount: dime, Balance: domain.Balance{Reserved: dime, Spent: dime}}
+	session := domain.SessionState{Session: domain.SessionOf("default", "bot", ""), Labels: tainted}
+	grant := domain.Authority{Grant: &domain.Grant{ID: id(8), Origin: &domain.GrantOrigin{Ceilings: map[string]domain.Amount{"amount": dime}}}}
 	samples := map[string]domain.Event{
 		"ExecutionClaimed": edit(claimed(first), func(e *domain.ExecutionClaimed) {
 			e.Arguments = arguments("{\"b\":\"<\u2028\\u00e9\",\"a\":9007199254740993.0}").JSON()
@@ -33,6 +40,23 @@ func TestEveryEventSurvivesTheLog(t *testing.T) {
 		"KeyConflicted":     &domain.KeyConflicted{Principal: "bot", Input: amount.Digest()},
 		"PolicyStored":      &domain.PolicyStored{Document: json.RawMessage(`{"when":"a < b"}`)},
 		"KeysDeclared":      &domain.KeysDeclared{Namespace: "default", Keys: map[string]string{"pay": "args.id"}},
+		"Deferred":          &domain.Deferred{Ruling: domain.Ruling{Labels: tainted, Inputs: domain.Readings{"nav": {Value: json.RawMessage("1.50"), At: epoch}}}},
+		"Elicited":          &domain.Elicited{Ask: askID, Message: "Allow?", Schema: json.RawMessage("{}"), Rule: "plain", Phase: domain.PhaseRequest},
+		"Fenced":            &domain.Fenced{Holds: []uuid.UUID{hold.ID}},
+		"LabelsHeld":        &domain.LabelsHeld{SessionState: session, Hold: hold, Next: tainted},
+		"LabelsWritten":     &domain.LabelsWritten{SessionState: session, Transaction: transaction},
+		"LabelsDropped":     &domain.LabelsDropped{SessionState: session, Hold: hold.ID},
+		"LabelsReset":       &domain.LabelsReset{SessionState: session, Names: []string{"integrity"}, By: "olga"},
+		"Reserved":          &domain.Reserved{Account: domain.AccountRef{Budget: "refunds", From: epoch, Limit: dime}, Posting: posting},
+		"Confirmed":         &domain.Confirmed{Posting: posting, Doubtful: true},
+		"Released":          &domain.Released{Posting: posting},
+		"Recharged":         &domain.Recharged{Posting: posting},
+		"AccountSummed":     &domain.AccountSummed{Balance: posting.Balance, Open: []domain.OpenHold{{Hold: hold, Amount: dime}}},
+		"Issued":            &domain.Issued{Authority: grant, By: "olga"},
+		"Revoked":           &domain.Revoked{By: "olga"},
+		"Listed":            &domain.Listed{Authority: domain.Authority{Permit: &domain.Permit{ID: id(8), Target: "a"}}},
+		"Unlisted":          &domain.Unlisted{ID: id(8)},
+		"RegisterSummed":    &domain.RegisterSummed{Listed: []domain.Authority{grant}},
 	}
 	for name, event := range samples {
 		entry := domain.Entry{Event: event, At: epoch, Prev: "sha256:prev"}

@@ -41,7 +41,15 @@ func (j Join) Evolve(entry Entry) Join {
 // Admits reports whether an identical call belongs to the join's transaction,
 // whose state is given. One that does not exist yet was torn from its claim.
 func (j Join) Admits(t Transaction) bool {
-	return !t.Exists() || !t.Status().Settled() || t.Current().ID() != j.delivered
+	if !t.Exists() {
+		return true
+	}
+	// Running a read twice is harmless, so it joins only one that had to wait.
+	attempt := t.Current()
+	if attempt.Tool.ReadOnly() && attempt.Ask == nil && attempt.Status != StatusDeferred {
+		return false
+	}
+	return !attempt.Status.Settled() || attempt.ID() != j.delivered
 }
 
 // Deliver decides what follows from handing an attempt's answer to its caller.

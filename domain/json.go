@@ -14,6 +14,8 @@ import (
 // MaxNesting is how deep a call's arguments may nest, counting their own object.
 const MaxNesting = 64
 
+var errTooDeep = fmt.Errorf("the JSON nests too deep (arguments may have %d levels)", MaxNesting)
+
 // ParseJSON reads JSON that every reader must understand in the same way. It
 // refuses repeated keys, broken Unicode, nesting beyond depth and outsize
 // numbers. Numbers come back as json.Number.
@@ -35,6 +37,10 @@ func ParseJSON(data []byte, depth int) (any, error) {
 func syntaxError(data []byte) error {
 	err := json.Unmarshal(data, new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if nesting(data[:syntax.Offset]) > maxResultNesting {
+			// encoding/json has a limit of its own, far deeper than the one that callers must keep.
+			return Errorf(ErrInvalid, "%v", errTooDeep)
+		}
 		return Errorf(ErrInvalid, "broken JSON at byte %d: %v", syntax.Offset, err)
 	}
 	return Errorf(ErrInvalid, "broken JSON: %v", err)
@@ -64,7 +70,7 @@ func (r *jsonReader) value(depth int) (any, error) {
 	switch first := r.next(); first {
 	case '{', '[':
 		if depth == r.maxDepth {
-			return nil, fmt.Errorf("the JSON nests too deep (arguments may have %d levels)", MaxNesting)
+			return nil, errTooDeep
 		}
 		r.at++
 		if first == '{' {

@@ -30,6 +30,12 @@ func (k Keys) Evolve(entry Entry) Keys {
 	return k
 }
 
+// Of gives a tool's key expression, which is empty where callers give its keys.
+func (k Keys) Of(tool string) (expression string, known bool) {
+	expression, known = k.byTool[tool]
+	return expression, known
+}
+
 // Declare decides what follows from configuring these key expressions. Tools
 // that are left out stay remembered, since they may come back.
 func (k Keys) Declare(namespace string, keys map[string]string, acceptRekey bool) ([]Event, error) {

@@ -21,10 +21,12 @@ type Output struct {
 	Digest    Digest          `json:"digest,omitempty"`
 	Size      int             `json:"size,omitempty"`
 	Artifacts []string        `json:"artifacts,omitempty"`
+	// Withheld means that a rule denied the result, so only Digest and Size are kept.
+	Withheld bool `json:"withheld,omitempty"`
 }
 
-// Omitted reports whether there was a result that the log did not keep.
-func (o Output) Omitted() bool { return o.Size > 0 && o.Result == nil }
+// Omitted reports whether there was a result that was too large for the log to keep.
+func (o Output) Omitted() bool { return o.Size > 0 && o.Result == nil && !o.Withheld }
 
 // NewOutput turns a tool's answer into the whole result and what is kept of it.
 // An answer that is JSON stays so, without its white space; any other becomes a string.

@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 )
 
 // Facts is everything that a rule may read about a call.
 type Facts struct {
+	// Phase is empty for a tool call. Where it judges content, that is the argument "content".
+	Phase     Phase
 	Arguments Arguments
 	Tool      ToolRef
 	Principal Principal
@@ -19,7 +22,14 @@ type Facts struct {
 	Session string
 	Context CallContext
 	Now     time.Time
+	// Labels has every declared label, and Inputs what was fetched for this call.
+	Labels Labels
+	Inputs Readings
+	// Result gives the tool's answer as ParseJSON does. It is nil outside PhaseToolResult.
+	Result func() (any, error)
 }
+
+func (f *Facts) session() SessionRef { return SessionOf(f.Namespace, f.Principal.Name, f.Session) }
 
 // Expr computes a value from the facts. It must be pure, and safe for concurrent use.
 type Expr[T any] func(*Facts) (T, error)
@@ -63,11 +73,18 @@ func (p Patterns) match(tool string) (matched bool, err error) {
 // Rule gives a verdict on the calls that it applies to.
 type Rule struct {
 	Name  string
+	Phase Phase
 	Tools Patterns
 	// When is the condition; nil always holds.
-	When   Expr[bool]
-	Then   Verdict
-	Reason string
+	When Expr[bool]
+	// Then is empty for a rule that only sets labels or narrows.
+	Then      Verdict
+	Reason    string
+	SetLabels Labels
+	// Narrow has, by argument, the most that it may be.
+	Narrow map[string]Expr[Amount]
+	// Inputs are those that When and Narrow read.
+	Inputs []string
 
 	// Quorum is how many people must approve an ask; 0 is one. Approvers are the
 	// roles that count; none is RoleApprover. A rule that sets neither makes a
@@ -77,15 +94,38 @@ type Rule struct {
 	Expires   time.Duration
 }
 
-// Policy is the rules, in config order.
+func (r *Rule) covers(phase Phase, tool string) bool {
+	if r.Phase.Named() != phase.Named() {
+		return false
+	}
+	// A malformed pattern denies, so it must get as far as the rules.
+	matched, err := r.Tools.match(tool)
+	return matched || err != nil
+}
+
+// Policy is the rules, in config order, and what they remember and count.
 type Policy struct {
 	// Default is the verdict on a call that no rule speaks of; empty is VerdictAsk.
 	// Read-only tools run unless it is VerdictDeny.
 	Default Verdict
 	Rules   []Rule
+	Labels  map[string]Label
+	Budgets []Budget
 	// Document is the policy's source as JSON, with no secrets. The log keeps it,
 	// and decisions name it by its digest.
 	Document json.RawMessage
+}
+
+// Reviews reports whether any rule looks at the tool's results.
+func (p *Policy) Reviews(tool string) bool {
+	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.covers(PhaseToolResult, tool) })
+}
+
+// MayHold reports whether any rule could keep a call waiting, with an ask or a deferral.
+func (p *Policy) MayHold(phase Phase, tool string) bool {
+	return slices.ContainsFunc(p.Rules, func(rule Rule) bool {
+		return (rule.Then == VerdictAsk || rule.Then == VerdictDefer) && rule.covers(phase, tool)
+	})
 }
 
 // PolicyStored keeps a policy's document, once, in the stream named by its digest.

@@ -9,19 +9,23 @@ import (
 
 // ReceiptClaims is the signed payload of a receipt.
 type ReceiptClaims struct {
-	ID           uuid.UUID       `json:"id"`
-	Transaction  uuid.UUID       `json:"transaction"`
-	Attempt      uuid.UUID       `json:"attempt"`
-	Tool         string          `json:"tool"`
-	Version      string          `json:"version,omitempty"`
-	Actuator     string          `json:"actuator,omitempty"`
-	Status       Status          `json:"status"`
-	ErrorClass   Class           `json:"error_class,omitempty"`
-	Input        Digest          `json:"input_digest"`
+	ID          uuid.UUID `json:"id"`
+	Transaction uuid.UUID `json:"transaction"`
+	Attempt     uuid.UUID `json:"attempt"`
+	Tool        string    `json:"tool"`
+	Version     string    `json:"version,omitempty"`
+	Actuator    string    `json:"actuator,omitempty"`
+	Status      Status    `json:"status"`
+	ErrorClass  Class     `json:"error_class,omitempty"`
+	Input       Digest    `json:"input_digest"`
+	// Asked is the digest of the caller's arguments, where Input is that of lower ones.
+	Asked        Digest          `json:"asked_digest,omitempty"`
 	Output       Digest          `json:"output_digest,omitempty"`
 	Artifacts    []string        `json:"artifacts,omitempty"`
 	Policy       Digest          `json:"policy_digest,omitempty"`
 	Approval     ReceiptApproval `json:"approval"`
+	Permit       uuid.UUID       `json:"permit,omitzero"`
+	Grant        uuid.UUID       `json:"grant,omitzero"`
 	ReconciledBy string          `json:"reconciled_by,omitempty"`
 	Principal    string          `json:"principal"`
 	StartedAt    time.Time       `json:"started_at"`
@@ -34,7 +38,7 @@ type ReceiptClaims struct {
 
 // ReceiptApproval is what a receipt says of the attempt's ask.
 type ReceiptApproval struct {
-	// State is "not_asked" where there was no ask.
+	// State is "not_asked" where there was no ask, and "granted" where a grant stood in for one.
 	State     AskState `json:"state"`
 	Approvers []string `json:"approvers,omitempty"`
 }
@@ -75,6 +79,17 @@ func (t Transaction) Receipt(id uuid.UUID, entry Entry) ReceiptClaims {
 	}
 	if attempt.Ask != nil {
 		claims.Approval = ReceiptApproval{attempt.Ask.State, attempt.Ask.Approvers()}
+	}
+	if seal := attempt.Seal; seal != nil {
+		if seal.Input != claims.Input {
+			claims.Input, claims.Asked = seal.Input, claims.Input
+		}
+		claims.Permit = seal.Ruling.Permit
+		if grant := seal.Ruling.Grant; grant != nil {
+			if claims.Grant = grant.ID; attempt.Ask == nil {
+				claims.Approval = ReceiptApproval{"granted", grant.Approvers}
+			}
+		}
 	}
 	if attempt.Reconciled != nil {
 		claims.ReconciledBy = attempt.Reconciled.By

@@ -9,8 +9,10 @@ const (
 	StatusExecuted Status = "executed"
 	// StatusPendingApproval waits for people.
 	StatusPendingApproval Status = "pending_approval"
-	// StatusApproved has its approvals and waits to be resumed.
+	// StatusApproved has its approvals and waits to be resumed or redeemed.
 	StatusApproved Status = "approved"
+	// StatusDeferred waits for a condition; a resubmission judges it again.
+	StatusDeferred Status = "deferred"
 	// StatusSealed waits for its seal to be used.
 	StatusSealed Status = "sealed"
 	// StatusBlocked means that provably nothing ran.
@@ -26,7 +28,7 @@ const (
 // Statuses lists every status.
 func Statuses() []Status {
 	return []Status{
-		StatusExecuted, StatusPendingApproval, StatusApproved, StatusSealed,
+		StatusExecuted, StatusPendingApproval, StatusApproved, StatusDeferred, StatusSealed,
 		StatusBlocked, StatusInFlight, StatusUnknown, StatusFailed,
 	}
 }
@@ -49,6 +51,7 @@ const (
 	ClassDenied           Class = "denied"
 	ClassDeclined         Class = "declined"
 	ClassExpired          Class = "expired"
+	ClassBudgetExceeded   Class = "budget_exceeded"
 	ClassUnreachable      Class = "unreachable"
 	ClassRejected         Class = "rejected"
 	ClassTimeout          Class = "timeout"

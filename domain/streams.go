@@ -16,7 +16,12 @@ func TransactionID(namespace, tool, key string) uuid.UUID {
 	return uuid.NewSHA1(transactionSpace, joinParts(namespace, tool, key))
 }
 
-const transactionPrefix = "tx-"
+const (
+	transactionPrefix = "tx-"
+	sessionPrefix     = "session-"
+	budgetPrefix      = "budget-"
+	grantUsesPrefix   = "uses-"
+)
 
 // TransactionStream names a transaction's stream.
 func TransactionStream(id uuid.UUID) string { return transactionPrefix + id.String() }
@@ -39,6 +44,26 @@ func PolicyStream(policy Digest) string { return "policy-" + policy.hex() }
 
 // KeysStream names the stream that keeps a namespace's key expressions.
 func KeysStream(namespace string) string { return hashedStream("policy-keys-", namespace) }
+
+// IsSessionStream tells the streams of sessions from those of accounts, the other holders.
+func IsSessionStream(stream string) bool { return strings.HasPrefix(stream, sessionPrefix) }
+
+// PermitStream names a permit's own stream.
+func PermitStream(id uuid.UUID) string { return "permit-" + id.String() }
+
+// GrantStream names a grant's own stream.
+func GrantStream(id uuid.UUID) string { return "grant-" + id.String() }
+
+func permitRegister(namespace, target string) string {
+	return hashedStream("permits-", namespace, target)
+}
+
+func grantRegister(namespace, tool string) string { return hashedStream("grants-", namespace, tool) }
+
+// sessionGrantRegister keeps grants that never expire, one for each of many sessions, out of the tool's register.
+func sessionGrantRegister(session SessionRef, tool string) string {
+	return hashedStream("grants-", session.Namespace, tool, session.Principal, session.Name)
+}
 
 // hashedStream keeps callers' text out of stream names.
 func hashedStream(prefix string, parts ...string) string {

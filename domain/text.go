@@ -1,7 +1,10 @@
 package domain
 
 import (
+	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -22,4 +25,20 @@ func checkText(field, text string, limit int) error {
 		return Errorf(ErrInvalid, "%s is not valid UTF-8", field)
 	}
 	return nil
+}
+
+// Visible spells out, as JSON would, each character that a screen would obey or
+// hide: controls, line breaks, and those that are invisible or change direction.
+func Visible(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
+			shown.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&shown, `\u%04x`, unit)
+		}
+	}
+	return shown.String()
 }

@@ -69,6 +69,20 @@ func (t Transaction) ID() uuid.UUID { return t.latest.Claim.Transaction }
 // Latest is the attempt that was claimed last.
 func (t Transaction) Latest() Attempt { return t.latest }
 
+// Attempt finds an attempt by its id. Earlier ones that are over for good are forgotten.
+func (t Transaction) Attempt(id uuid.UUID) (Attempt, bool) {
+	switch i := slices.IndexFunc(t.unheard, func(a Attempt) bool { return a.ID() == id }); {
+	case t.Exists() && t.latest.ID() == id:
+		return t.latest, true
+	case i >= 0:
+		return t.unheard[i], true
+	case t.acted != nil && t.acted.ID() == id:
+		return *t.acted, true
+	default:
+		return Attempt{}, false
+	}
+}
+
 // Current is the attempt that speaks for the transaction: the latest, unless
 // that one is blocked and an earlier one turned out to have run.
 func (t Transaction) Current() Attempt {

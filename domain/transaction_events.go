@@ -13,6 +13,7 @@ type ExecutionClaimed struct {
 	Transaction uuid.UUID `json:"transaction"`
 	Attempt     uuid.UUID `json:"attempt"`
 	Namespace   string    `json:"namespace"`
+	Phase       Phase     `json:"phase,omitempty"`
 	Tool        ToolRef   `json:"tool"`
 	// WantVersion is the version that the caller asked for.
 	WantVersion string          `json:"want_version,omitempty"`
@@ -21,6 +22,8 @@ type ExecutionClaimed struct {
 	Session     string          `json:"session,omitempty"`
 	Arguments   json.RawMessage `json:"arguments"`
 	Input       Digest          `json:"input"`
+	Permit      string          `json:"permit,omitempty"`
+	Grant       string          `json:"grant,omitempty"`
 	Context     CallContext     `json:"context,omitzero"`
 	Trace       Trace           `json:"trace,omitzero"`
 	// Timeout is how long the owner has to decide before recovery may step in.
@@ -36,7 +39,21 @@ type Ruling struct {
 	Decision
 	Policy Digest `json:"policy"`
 	// Tool is set when the tool is no longer as it was claimed.
-	Tool ToolRef `json:"tool,omitzero"`
+	Tool   ToolRef  `json:"tool,omitzero"`
+	Labels Labels   `json:"labels,omitempty"`
+	Inputs Readings `json:"inputs,omitempty"`
+	// Redeemed are the arguments of a resubmission that spends an approval, where they are not the claim's.
+	Redeemed json.RawMessage `json:"redeemed,omitempty"`
+
+	// Granted are the arguments that the verdict is about, where they are not the claim's.
+	Granted    json.RawMessage `json:"granted,omitempty"`
+	NarrowedBy []string        `json:"narrowed_by,omitempty"`
+	// Sets are the label writes that land with the seal, or with the result.
+	Sets Labels `json:"sets,omitempty"`
+	// Target is kept where an ask, a permit or a grant was in question.
+	Target string    `json:"target,omitempty"`
+	Permit uuid.UUID `json:"permit,omitzero"`
+	Grant  *GrantUse `json:"grant,omitempty"`
 }
 
 // Ending is the part of every event that ends an attempt.
@@ -64,6 +81,11 @@ type Refused struct {
 	Ending
 }
 
+// Deferred parks an attempt until a resubmission has it judged again.
+type Deferred struct {
+	Ruling Ruling `json:"decision"`
+}
+
 // ApprovalRequested opens an ask, in place of any earlier one.
 type ApprovalRequested struct {
 	Ask       AskID     `json:"ask"`
@@ -71,6 +93,9 @@ type ApprovalRequested struct {
 	Needs     []Need    `json:"needs"`
 	Binding   Digest    `json:"binding"`
 	ExpiresAt time.Time `json:"expires_at"`
+	// Redeem and MayShrink are the tool's terms when the ask opened.
+	Redeem    bool     `json:"redeem,omitempty"`
+	MayShrink []string `json:"may_shrink,omitempty"`
 }
 
 // Approved is one person's vote for an ask.
@@ -79,6 +104,9 @@ type Approved struct {
 	By      string `json:"by"`
 	Roles   []Role `json:"roles,omitempty"`
 	Comment string `json:"comment,omitempty"`
+	// Arguments are the whole approved arguments, where this vote lowered them.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Also      Extension       `json:"also,omitempty"`
 }
 
 // Declined ends an attempt whose ask was declined or cancelled.
@@ -99,6 +127,9 @@ type Sealed struct {
 	Binding   Digest    `json:"binding"`
 	Input     Digest    `json:"input"`
 	ExpiresAt time.Time `json:"expires_at"`
+	// Hold is the id under which the charges and label writes were placed, just before.
+	Hold    uuid.UUID `json:"hold,omitzero"`
+	Charges []Charge  `json:"charges,omitempty"`
 }
 
 // ActuationStarted spends the seal. From here on the tool may have acted.
@@ -114,6 +145,8 @@ type OutcomeRecorded struct {
 	Status  Status   `json:"status"`
 	Failure *Failure `json:"error,omitempty"`
 	Output  Output   `json:"output,omitzero"`
+	// Review is what the rules of the tool_result phase decided, if the tool has any.
+	Review *Ruling `json:"review,omitempty"`
 	Ending
 }
 
@@ -134,6 +167,7 @@ type Reconciled struct {
 
 func (*ExecutionClaimed) kind() kind  { return kind{"ExecutionClaimed", 1} }
 func (*Refused) kind() kind           { return kind{"Refused", 1} }
+func (*Deferred) kind() kind          { return kind{"Deferred", 1} }
 func (*ApprovalRequested) kind() kind { return kind{"ApprovalRequested", 1} }
 func (*Approved) kind() kind          { return kind{"Approved", 1} }
 func (*Declined) kind() kind          { return kind{"Declined", 1} }

@@ -3,7 +3,6 @@ package projections
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"time"
 
 	"github.com/writ-kernel/writ/domain"
@@ -49,13 +48,8 @@ func (r *approvalRow) follow(position eventstore.Position, entry domain.Entry, s
 func (r approvalRow) values() []any {
 	return []any{
 		int64(r.position), r.claim.Transaction.String(), r.claim.Principal.Name,
-		rolesJSON(r.ask.Roles()), string(r.ask.State), r.ask.ExpiresAt.UnixMicro(),
+		jsonOf(r.ask.Roles()), string(r.ask.State), r.ask.ExpiresAt.UnixMicro(),
 	}
-}
-
-func rolesJSON(roles []domain.Role) string {
-	text, _ := json.Marshal(roles)
-	return string(text)
 }
 
 // Approvals lists the transactions whose asks wait for an answer, oldest first.

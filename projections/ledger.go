@@ -40,10 +40,10 @@ func (r ledgerRow) values() []any {
 	attempt := r.state.Current()
 	var roles sql.NullString
 	if ask := r.state.Latest().Ask; ask != nil {
-		roles = sql.NullString{String: rolesJSON(ask.Roles()), Valid: true}
+		roles = sql.NullString{String: jsonOf(ask.Roles()), Valid: true}
 	}
 	var due sql.NullInt64
-	if attempt.Status == domain.StatusInFlight || attempt.Status == domain.StatusApproved {
+	if attempt.Status == domain.StatusInFlight || attempt.Resumable() {
 		due.Valid = true
 	} else if expiry := attempt.ExpiresAt(); !expiry.IsZero() {
 		due = sql.NullInt64{Int64: expiry.UnixMicro(), Valid: true}
@@ -92,10 +92,10 @@ func (v *Views) Ledger(ctx context.Context, page Page, status domain.Status) ([]
 }
 
 func (p Page) named() []any {
-	return []any{sql.Named("reader", p.Reader.Name), sql.Named("roles", rolesJSON(p.Reader.Roles)), sql.Named("limit", p.Limit)}
+	return []any{sql.Named("reader", p.Reader.Name), sql.Named("roles", jsonOf(p.Reader.Roles)), sql.Named("limit", p.Limit)}
 }
 
-// Due lists the transactions that are in flight, approved, or past their expiry.
+// Due lists the transactions that are in flight, resumable, or past their expiry.
 func (v *Views) Due(ctx context.Context, now time.Time) ([]uuid.UUID, error) {
 	scan := func(rows *sql.Rows, id *uuid.UUID) error { return rows.Scan(id) }
 	return list(ctx, v, scan, `SELECT id FROM ledger WHERE due_at <= ? ORDER BY due_at`, now.UnixMicro())

@@ -5,6 +5,8 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
@@ -15,10 +17,20 @@ type changes struct {
 	ledger    []ledgerRow
 	approvals []approvalRow
 	receipts  []receiptRow
+	holds     holdChanges
+	accounts  map[string]accountRow
+	sessions  []sessionRow
+	issued    []issuedRow
+	revoked   []revokedRow
 }
 
 func (c *changes) save(tx *sql.Tx) error {
-	return cmp.Or(saveRows(tx, saveLedger, c.ledger), saveRows(tx, saveApproval, c.approvals), saveRows(tx, saveReceipt, c.receipts))
+	return cmp.Or(
+		saveRows(tx, saveLedger, c.ledger), saveRows(tx, saveApproval, c.approvals), saveRows(tx, saveReceipt, c.receipts),
+		saveRows(tx, dropHold, c.holds.closed), saveRows(tx, saveHold, slices.Collect(maps.Values(c.holds.open))),
+		saveRows(tx, saveAccount, slices.Collect(maps.Values(c.accounts))), saveRows(tx, saveSession, c.sessions),
+		saveRows(tx, saveIssued, c.issued), saveRows(tx, saveRevoked, c.revoked),
+	)
 }
 
 func saveRows[Row interface{ values() []any }](tx *sql.Tx, query string, rows []Row) error {
@@ -41,18 +53,21 @@ func saveRows[Row interface{ values() []any }](tx *sql.Tx, query string, rows []
 // project folds each transaction that the page touches with the aggregate's own
 // Evolve, so that a view cannot disagree with the kernel about a status.
 func (v *Views) project(ctx context.Context, page []eventstore.Stored) (*changes, error) {
+	projected := &changes{accounts: map[string]accountRow{}}
 	var order []string
 	byStream := map[string][]eventstore.Stored{}
 	for _, record := range page {
 		if _, seen := byStream[record.Stream]; !seen {
 			if _, isTransaction := domain.TransactionOf(record.Stream); !isTransaction {
+				if err := projected.addOther(record); err != nil {
+					return nil, err
+				}
 				continue
 			}
 			order = append(order, record.Stream)
 		}
 		byStream[record.Stream] = append(byStream[record.Stream], record)
 	}
-	projected := &changes{}
 	for _, stream := range order {
 		records := byStream[stream]
 		firstNew, last := records[0].Version, records[len(records)-1].Version
@@ -76,9 +91,9 @@ func (c *changes) addTransaction(records []eventstore.Stored, firstNew eventstor
 		ask   approvalRow
 	)
 	for _, record := range records {
-		entry, err := domain.DecodeEntry(record.Type, record.Data)
+		entry, err := decode(record)
 		if err != nil {
-			return fmt.Errorf("stream %s, version %d: %w", record.Stream, record.Version, err)
+			return err
 		}
 		state = state.Evolve(entry)
 		changed := ask.follow(record.Position, entry, state)
@@ -92,4 +107,33 @@ func (c *changes) addTransaction(records []eventstore.Stored, firstNew eventstor
 	}
 	c.ledger = append(c.ledger, ledgerRow{records[0].Position, state})
 	return nil
+}
+
+// addOther takes a record that needs no earlier one to be understood.
+func (c *changes) addOther(record eventstore.Stored) error {
+	entry, err := decode(record)
+	if err != nil {
+		return err
+	}
+	switch e := entry.Event.(type) {
+	case *domain.Issued:
+		c.issued = append(c.issued, issuedRow{record.Position, e, entry.At})
+	case *domain.Revoked:
+		c.revoked = append(c.revoked, revokedRow{record.Stream, e, entry.At})
+	}
+	if posting := domain.PostingOf(entry.Event); posting != nil {
+		c.addPosting(record, entry.Event, posting)
+	}
+	if state := domain.SessionStateOf(entry.Event); state != nil {
+		c.addSession(record, entry.Event, state)
+	}
+	return nil
+}
+
+func decode(record eventstore.Stored) (domain.Entry, error) {
+	entry, err := domain.DecodeEntry(record.Type, record.Data)
+	if err != nil {
+		return entry, fmt.Errorf("stream %s, version %d: %w", record.Stream, record.Version, err)
+	}
+	return entry, nil
 }

@@ -13,14 +13,15 @@ import (
 
 // schemaVersion goes up with any change to the tables or to what fills them.
 // Views of another version are dropped and rebuilt, never migrated.
-const schemaVersion = 2
+const schemaVersion = 3
 
 // The checkpoint is the last record applied. Its hash tells whether the log
 // still holds it, which a restored backup would not.
 const checkpointSchema = `
 CREATE TABLE checkpoint (log TEXT NOT NULL, position INTEGER NOT NULL, hash TEXT NOT NULL) STRICT;`
 
-const schema = checkpointSchema + ledgerSchema + approvalsSchema + receiptsSchema
+const schema = checkpointSchema + ledgerSchema + approvalsSchema + receiptsSchema +
+	holdsSchema + accountsSchema + sessionsSchema + authoritiesSchema
 
 type checkpoint struct {
 	log      string

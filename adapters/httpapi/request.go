@@ -40,10 +40,7 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) error {
 
 	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 	value, err := domain.ParseJSON(body, domain.MaxNesting+1)
-	if err != nil && strings.HasSuffix(err.Error(), "exceeded max depth") {
-		// encoding/json met its own limit, which is far deeper than the one that callers must keep.
-		return domain.Errorf(domain.ErrInvalid, "body: the JSON nests too deep (arguments may have %d levels)", domain.MaxNesting)
-	} else if err != nil {
+	if err != nil {
 		return domain.Errorf(domain.ErrInvalid, "body: %v", err)
 	}
 	fields, isObject := value.(map[string]any)

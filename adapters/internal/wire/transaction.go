@@ -3,8 +3,13 @@
 package wire
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
+	"maps"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
@@ -15,50 +20,48 @@ const StatusDryRun domain.Status = "dry_run"
 
 // Transaction is where a call stands.
 type Transaction struct {
-	ID            string           `json:"id,omitempty" format:"uuid" doc:"Absent in a dry run."`
-	Attempt       string           `json:"attempt,omitempty" format:"uuid"`
-	Tool          string           `json:"tool"`
-	Key           string           `json:"key,omitempty"`
-	Principal     string           `json:"principal"`
-	Session       string           `json:"session,omitempty"`
-	Status        domain.Status    `json:"status" enum:"executed,pending_approval,approved,sealed,blocked,in_flight,unknown,failed,dry_run"`
-	Replayed      bool             `json:"replayed" doc:"The answer comes from the log; this request ran nothing."`
-	Arguments     json.RawMessage  `json:"arguments,omitempty"`
-	Decision      *domain.Decision `json:"decision,omitempty"`
-	Approval      *Approval        `json:"approval,omitempty"`
-	Seal          string           `json:"seal,omitempty"`
-	Result        json.RawMessage  `json:"result,omitempty" doc:"The tool's answer: its JSON, or else its text as a string."`
-	ResultOmitted *Omitted         `json:"result_omitted,omitempty" doc:"The result was too large to keep for replay."`
-	Error         *domain.Failure  `json:"error,omitempty"`
-	Contradicted  bool             `json:"contradicted,omitempty" doc:"A late outcome disagrees with a reconciliation."`
-	Receipt       string           `json:"receipt,omitempty" doc:"A compact JWS; check it against /.well-known/jwks.json."`
-	CreatedAt     time.Time        `json:"created_at,omitzero"`
+	ID             string           `json:"id,omitempty" format:"uuid" doc:"Absent in a dry run."`
+	Attempt        string           `json:"attempt,omitempty" format:"uuid"`
+	Phase          domain.Phase     `json:"phase,omitempty" enum:"request,response" doc:"Set for an evaluation."`
+	Tool           string           `json:"tool"`
+	Key            string           `json:"key,omitempty"`
+	Principal      string           `json:"principal"`
+	Session        string           `json:"session,omitempty"`
+	Status         domain.Status    `json:"status" enum:"executed,pending_approval,approved,deferred,sealed,blocked,in_flight,unknown,failed,dry_run"`
+	Replayed       bool             `json:"replayed" doc:"The answer comes from the log; this request ran nothing."`
+	Arguments      json.RawMessage  `json:"arguments,omitempty" doc:"As the caller asked."`
+	Granted        json.RawMessage  `json:"granted,omitempty" doc:"The whole arguments once a rule, an approver or a redemption has lowered some. The tool gets these."`
+	NarrowedBy     []string         `json:"narrowed_by,omitempty" doc:"The rules that lowered them."`
+	Decision       *domain.Decision `json:"decision,omitempty"`
+	Sets           domain.Labels    `json:"set_labels,omitempty" doc:"The labels that the call writes once it is sealed, and those that its result wrote."`
+	Charges        []Charge         `json:"charges,omitempty" doc:"What its seal reserves under each budget."`
+	Permit         uuid.UUID        `json:"permit,omitzero" format:"uuid"`
+	Grant          *domain.GrantUse `json:"grant,omitempty"`
+	Explanation    *Trial           `json:"explanation,omitempty" doc:"Only in a dry run."`
+	Approval       *Approval        `json:"approval,omitempty"`
+	Seal           string           `json:"seal,omitempty"`
+	Result         json.RawMessage  `json:"result,omitempty" doc:"The tool's answer: its JSON, or else its text as a string."`
+	ResultOmitted  *Omitted         `json:"result_omitted,omitempty" doc:"The result was too large to keep for replay."`
+	ResultWithheld bool             `json:"result_withheld,omitempty" doc:"A rule denied the result. The status still says whether the tool ran."`
+	Error          *domain.Failure  `json:"error,omitempty"`
+	Contradicted   bool             `json:"contradicted,omitempty" doc:"A late outcome disagrees with a reconciliation."`
+	Receipt        string           `json:"receipt,omitempty" doc:"A compact JWS; check it against /.well-known/jwks.json."`
+	CreatedAt      time.Time        `json:"created_at,omitzero"`
 }
 
-// Approval is a transaction's latest ask.
-type Approval struct {
-	ID        domain.AskID    `json:"id"`
-	State     domain.AskState `json:"state" enum:"pending,approved,declined,cancelled,expired"`
-	Quorum    int             `json:"quorum" doc:"The most approvals that any of its rules needs."`
-	Approvers []string        `json:"approvers" doc:"The principals who have approved."`
-	Roles     []domain.Role   `json:"roles" doc:"The roles whose holders may answer."`
-	Needs     []Need          `json:"needs"`
-	Votes     []Vote          `json:"votes"`
-	ExpiresAt time.Time       `json:"expires_at"`
+// Charge is what a call costs one budget.
+type Charge struct {
+	Budget string `json:"budget"`
+	Scope  string `json:"scope"`
+	Amount string `json:"amount"`
 }
 
-// Need is what one asking rule demands.
-type Need struct {
-	Rule   string        `json:"rule,omitempty" doc:"Absent for the policy's default."`
-	Quorum int           `json:"quorum"`
-	Roles  []domain.Role `json:"roles"`
-}
-
-// Vote is one approval.
-type Vote struct {
-	By      string    `json:"by"`
-	Comment string    `json:"comment,omitempty"`
-	At      time.Time `json:"at"`
+// Trial is what a dry run read, and what each rule made of it.
+type Trial struct {
+	Rules  []domain.Explanation `json:"rules"`
+	Labels domain.Labels        `json:"labels,omitempty"`
+	// Inputs has no values, since a caller could learn from them what it may not read itself.
+	Inputs map[string]string `json:"inputs,omitempty" doc:"For each input that was fetched, ok or why it is unavailable."`
 }
 
 // Omitted describes a result that the log did not keep.
@@ -71,26 +74,39 @@ type Omitted struct {
 func Of(answer commands.Answer) Transaction {
 	attempt := answer.Transaction.Current()
 	t := Transaction{
-		ID:           attempt.Claim.Transaction.String(),
-		Attempt:      attempt.ID().String(),
-		Tool:         attempt.Tool.Name,
-		Key:          attempt.Claim.Key,
-		Principal:    attempt.Claim.Principal.Name,
-		Session:      attempt.Claim.Session,
-		Status:       attempt.Status,
-		Replayed:     answer.Replayed,
-		Arguments:    attempt.Claim.Arguments,
-		Seal:         answer.Seal,
-		Result:       answer.Result,
-		Error:        attempt.Failure,
-		Contradicted: attempt.Contradicted,
-		CreatedAt:    attempt.ClaimedAt,
+		ID:             attempt.Claim.Transaction.String(),
+		Attempt:        attempt.ID().String(),
+		Phase:          attempt.Claim.Phase,
+		Tool:           attempt.Tool.Name,
+		ResultWithheld: attempt.Output().Withheld,
+		Key:            attempt.Claim.Key,
+		Principal:      attempt.Claim.Principal.Name,
+		Session:        attempt.Claim.Session,
+		Status:         attempt.Status,
+		Replayed:       answer.Replayed,
+		Arguments:      attempt.Claim.Arguments,
+		Seal:           answer.Seal,
+		Result:         answer.Result,
+		Error:          attempt.Failure,
+		Contradicted:   attempt.Contradicted,
+		CreatedAt:      attempt.ClaimedAt,
 	}
 	if attempt.Ruling != nil {
-		t.Decision = &attempt.Ruling.Decision
+		t.rule(attempt.Ruling)
+	}
+	if granted := attempt.Arguments(); !bytes.Equal(granted, t.Arguments) {
+		t.Granted = granted
+	}
+	if attempt.Seal != nil {
+		t.Charges = chargesOf(attempt.Seal.Charges)
+	}
+	if attempt.Outcome != nil && attempt.Outcome.Review != nil && len(attempt.Outcome.Review.Sets) > 0 {
+		t.Sets = domain.Labels{}
+		maps.Copy(t.Sets, attempt.Ruling.Sets)
+		maps.Copy(t.Sets, attempt.Outcome.Review.Sets)
 	}
 	if attempt.Ask != nil {
-		t.Approval = approvalOf(attempt.Ask)
+		t.Approval = approvalOf(attempt)
 	}
 	if output := attempt.Output(); output.Omitted() && answer.Result == nil {
 		t.ResultOmitted = &Omitted{output.Digest, output.Size}
@@ -103,22 +119,27 @@ func Of(answer commands.Answer) Transaction {
 
 // OfTrial gives the JSON form of a dry run.
 func OfTrial(call domain.Call, trial commands.Trial) Transaction {
-	return Transaction{
-		Tool: call.Tool, Key: trial.Key, Principal: call.Principal.Name, Session: call.Session, Status: StatusDryRun,
-		Arguments: call.Arguments.JSON(), Decision: &trial.Decision, Error: trial.Failure,
+	t := Transaction{
+		Phase: call.Phase, Tool: call.Tool, Key: trial.Key, Principal: call.Principal.Name, Session: call.Session, Status: StatusDryRun,
+		Arguments: call.Arguments.JSON(), Granted: trial.Ruling.Granted, Charges: chargesOf(trial.Charges), Error: trial.Failure,
+		Explanation: &Trial{Rules: append([]domain.Explanation{}, trial.Rules...), Labels: trial.Ruling.Labels, Inputs: map[string]string{}},
 	}
+	t.rule(&trial.Ruling)
+	for name, reading := range trial.Ruling.Inputs {
+		t.Explanation.Inputs[name] = cmp.Or(reading.Error, "ok")
+	}
+	return t
 }
 
-func approvalOf(ask *domain.Ask) *Approval {
-	approval := &Approval{
-		ID: ask.Ask, State: ask.State, Quorum: ask.Quorum(), Approvers: ask.Approvers(), Roles: ask.Roles(),
-		Votes: []Vote{}, ExpiresAt: ask.ExpiresAt,
+func (t *Transaction) rule(ruling *domain.Ruling) {
+	t.Decision, t.NarrowedBy, t.Sets, t.Permit, t.Grant = &ruling.Decision, ruling.NarrowedBy, ruling.Sets, ruling.Permit, ruling.Grant
+}
+
+func chargesOf(charges []domain.Charge) (budgets []Charge) {
+	for _, charge := range charges {
+		if account := charge.Account; account.Budget != "" {
+			budgets = append(budgets, Charge{account.Budget, account.Scope, charge.Amount.String()})
+		}
 	}
-	for _, need := range ask.Needs {
-		approval.Needs = append(approval.Needs, Need{need.Rule, need.Count(), need.Roles()})
-	}
-	for _, vote := range ask.Votes {
-		approval.Votes = append(approval.Votes, Vote{vote.By, vote.Comment, vote.At})
-	}
-	return approval
+	return budgets
 }

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/writ-kernel/writ/eventstore"
@@ -35,14 +34,12 @@ const (
 type Journal struct {
 	store eventstore.Store
 	queue *queue
-
-	mu      sync.Mutex
-	streams map[string]*stream
+	cache cache
 }
 
 // New starts a journal. Close stops it.
 func New(store eventstore.Store) *Journal {
-	return &Journal{store: store, queue: startQueue(store), streams: map[string]*stream{}}
+	return &Journal{store: store, queue: startQueue(store), cache: cache{streams: map[string]*stream{}}}
 }
 
 // Close finishes the commit in progress and fails every later one.
@@ -55,53 +52,59 @@ func (j *Journal) Close() { j.queue.close() }
 // the log. It must have no effect beyond the unit and its own variables. The
 // context's end does not stop it, since an append cannot be taken back.
 func (j *Journal) Run(ctx context.Context, decide func(*Unit) error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx = context.WithoutCancel(ctx)
+	var past history
+	for range maxDetours {
+		err := j.insist(ctx, &past, decide)
+		needed, ok := errors.AsType[*detour](err)
+		if !ok {
+			return err
+		}
+		if err := needed.take(ctx); err != nil {
+			return err
+		}
+	}
+	return ErrOverloaded
+}
+
+// history is what a command's earlier passes met.
+type history struct {
+	// verify makes Open catch up with the store rather than trust the cache.
+	verify              bool
+	doubtful, contended bool
+}
+
+func (j *Journal) insist(ctx context.Context, past *history, decide func(*Unit) error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	verify, failures := false, 0
-	for {
-		unit := &Unit{journal: j, ctx: ctx, verify: verify, doubtful: failures > 0}
+	for failures := 0; ; {
+		unit := &Unit{journal: j, ctx: ctx, history: *past}
 		verdict, err := unit.run(decide)
 		switch {
 		case err == nil:
 			return verdict
 		case errors.Is(err, errUnverified):
-			verify = true
+			past.verify = true
 		case errors.Is(err, eventstore.ErrConflict):
 			if ctx.Err() != nil {
 				return ErrOverloaded
 			}
-			verify = true
+			*past = history{verify: true, contended: true, doubtful: past.doubtful || unit.couldTear()}
 		default:
 			if failures++; failures == storeTries || ctx.Err() != nil {
 				return fmt.Errorf("%w: %w", ErrUnavailable, err)
 			}
+			past.doubtful = true
 			time.Sleep(storePause * time.Duration(failures))
 		}
 	}
 }
 
+// Failure is the error of the last commit, if it failed within the last few seconds.
+func (j *Journal) Failure() error { return j.queue.recentFailure() }
+
 // Pin keeps a stream's state cached until the returned function is called.
 func (j *Journal) Pin(name string) (unpin func()) {
-	pinned := j.use(name)
-	return func() { j.leave(pinned) }
-}
-
-func (j *Journal) use(name string) *stream {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	used := j.streams[name]
-	if used == nil {
-		used = &stream{name: name, turn: make(chan struct{}, 1)}
-		j.streams[name] = used
-	}
-	used.users++
-	return used
-}
-
-func (j *Journal) leave(used *stream) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if used.users--; used.users == 0 {
-		delete(j.streams, used.name)
-	}
+	pinned := j.cache.use(name)
+	return func() { j.cache.leave(pinned, false) }
 }

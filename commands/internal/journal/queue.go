@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/writ-kernel/writ/eventstore"
 )
 
 // maxBatchBytes keeps one commit from growing with the queue.
 const maxBatchBytes = 16 << 20
+
+const failureMemory = 10 * time.Second
 
 var (
 	errStaleBasis = fmt.Errorf("decided on top of an append that failed: %w", eventstore.ErrConflict)
@@ -62,6 +65,9 @@ type queue struct {
 	mu      sync.Mutex
 	waiting []*ticket
 	closed  bool
+	// failure is why the last commit failed, and failedAt when.
+	failure  error
+	failedAt time.Time
 }
 
 func startQueue(store eventstore.Store) *queue {
@@ -157,11 +163,25 @@ func (q *queue) take() (tickets []*ticket, batch []eventstore.Append, closed boo
 func (q *queue) finish(tickets []*ticket, errs []error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.failure = nil
 	for i, t := range tickets {
+		if errs[i] != nil && !errors.Is(errs[i], eventstore.ErrConflict) {
+			q.failure, q.failedAt = errs[i], time.Now()
+		}
 		t.writes = nil
 		t.end(errs[i])
 	}
 	q.dropDoomed()
+}
+
+// recentFailure forgets in time, or a node that is sent no calls could never recover.
+func (q *queue) recentFailure() error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if time.Since(q.failedAt) > failureMemory {
+		return nil
+	}
+	return q.failure
 }
 
 // dropDoomed fails, at once and all together, what was decided on top of a

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"container/list"
 	"context"
 	"fmt"
 	"slices"
@@ -26,8 +27,10 @@ func (b *boxed[S]) evolve(entry domain.Entry) state { return &boxed[S]{b.value.E
 // stream is the cache entry of one stream.
 type stream struct {
 	name string
-	// users is guarded by the journal's mutex.
+	// users, kept and idle are guarded by the cache's mutex.
 	users int
+	kept  bool
+	idle  *list.Element
 	// turn is the lock on head and pending.
 	turn chan struct{}
 	head head
@@ -61,16 +64,20 @@ func (s *stream) catchUp(ctx context.Context, store eventstore.Store, initial st
 		at = head{state: initial, hash: domain.ChainStart(s.name)}
 	}
 	records, entries, err := s.read(ctx, store, at.version, newest)
-	if err != nil {
-		return err
-	}
-	if len(records) > 0 && records[0].Version != at.version+1 {
+	for err == nil && len(records) > 0 && records[0].Version != at.version+1 {
 		if i := slices.IndexFunc(entries, domain.Entry.Restarts); i >= 0 {
 			records, entries = records[i:], entries[i:]
 			at = head{state: initial, hash: entries[0].Prev}
-		} else if records, entries, err = s.read(ctx, store, at.version, 0); err != nil {
-			return err
+			break
 		}
+		if len(records) < newest || newest == 0 {
+			return fmt.Errorf("stream %s: version %d is missing", s.name, at.version+1)
+		}
+		newest *= 8
+		records, entries, err = s.read(ctx, store, at.version, newest)
+	}
+	if err != nil {
+		return err
 	}
 	for i, entry := range entries {
 		if entry.Prev != at.hash {

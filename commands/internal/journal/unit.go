@@ -17,9 +17,7 @@ var errUnverified = errors.New("decided from a cache that may be stale")
 type Unit struct {
 	journal *Journal
 	ctx     context.Context
-	// verify makes Open catch up with the store rather than trust the cache.
-	verify   bool
-	doubtful bool
+	history
 
 	now    time.Time
 	leases []*lease
@@ -38,6 +36,7 @@ type lease struct {
 	// signs is true where an event needs a signature before it can be encoded.
 	signs bool
 	held  bool
+	keep  bool
 }
 
 // step is one emitted event.
@@ -55,8 +54,16 @@ func (u *Unit) Now() time.Time {
 	return u.now
 }
 
-// Doubtful reports whether an earlier pass met a store error, and so may have landed.
+// Doubtful reports whether an earlier pass may have landed, whole or in part.
 func (u *Unit) Doubtful() bool { return u.doubtful }
+
+// Contended reports whether an earlier pass lost to another process.
+func (u *Unit) Contended() bool { return u.contended }
+
+// couldTear reports whether a conflict could have left some of the unit's events in the log.
+func (u *Unit) couldTear() bool {
+	return slices.ContainsFunc(u.steps, func(s step) bool { return s.lease != u.steps[0].lease })
+}
 
 // Cursor is an open stream.
 type Cursor[S Aggregate[S]] struct {
@@ -81,7 +88,7 @@ func Open[S Aggregate[S]](u *Unit, name string, newest int) (Cursor[S], error) {
 }
 
 func (u *Unit) lease(name string, initial state, newest int) (*lease, error) {
-	used := u.journal.use(name)
+	used := u.journal.cache.use(name)
 	opened := &lease{stream: used}
 	u.leases = append(u.leases, opened)
 	select {
@@ -114,6 +121,9 @@ func (l *lease) release() {
 // State is the stream's state, with the events that the unit has emitted.
 func (c Cursor[S]) State() S { return c.lease.head.state.(*boxed[S]).value }
 
+// Keep leaves the stream cached after its last user, for one that many commands come back to.
+func (c Cursor[S]) Keep() { c.lease.keep = true }
+
 // Emit adds events to the unit's append, which keeps the order of emission.
 func (c Cursor[S]) Emit(events ...domain.Event) {
 	for _, event := range events {
@@ -135,13 +145,15 @@ func (u *Unit) run(decide func(*Unit) error) (verdict, err error) {
 	defer func() {
 		for _, opened := range u.leases {
 			opened.release()
-			u.journal.leave(opened.stream)
+			u.journal.cache.leave(opened.stream, opened.keep)
 		}
 	}()
 	verdict = decide(u)
-	switch {
+	switch _, leaving := errors.AsType[*detour](verdict); {
 	case u.storeErr != nil:
 		return nil, u.storeErr
+	case leaving:
+		return verdict, nil
 	case len(u.steps) == 0:
 		return verdict, u.confirmReads()
 	default:

@@ -1,0 +1,162 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/writ-kernel/writ/commands/internal/journal"
+	"github.com/writ-kernel/writ/domain"
+)
+
+const (
+	defaultInputTimeout = 5 * time.Second
+	// maxInputBytes keeps small what every decision's event has to hold.
+	maxInputBytes = 64 << 10
+)
+
+// Input is a fact that Writ fetches for itself, afresh for every decision that may read it.
+type Input struct {
+	Name string
+	// Tools are those whose calls it is fetched for; none is all.
+	Tools domain.Patterns
+	// Actuator fetches it, or else the read-only tool that Tool names. Either gets a Dispatch with an empty seal.
+	Actuator Actuator
+	Tool     string
+	// Arguments computes the JSON object to send; nil sends an empty one.
+	Arguments domain.Expr[json.RawMessage]
+	// Value picks the input out of the answer, and may say when it was true. When nil, it is the whole answer.
+	Value func(answer json.RawMessage) (value json.RawMessage, asOf time.Time, err error)
+	// Timeout is 5 seconds when 0.
+	Timeout time.Duration
+	// MaxAge is how old it may be when a decision reads it; 0 is any age.
+	MaxAge time.Duration
+}
+
+// fetched are the readings for one decision.
+type fetched struct {
+	readings domain.Readings
+	// approval tells the decisions of an attempt apart, so that one after an approval fetches again.
+	approval domain.AskID
+	attempt  uuid.UUID
+}
+
+// readings gives the inputs for judging the attempt, after a detour to fetch them.
+func (c *candidate) readings(attempt domain.Attempt) (domain.Readings, error) {
+	names := c.setup.Policy.InputsFor(attempt.Claim.Phase, c.judge.Tool.Name)
+	if len(names) == 0 {
+		return nil, nil //nolint:nilnil // no rule reads an input
+	}
+	wanted := fetched{attempt: attempt.ID()}
+	if attempt.Ask != nil {
+		wanted.approval = attempt.Ask.Ask
+	}
+	if c.fetched.attempt == wanted.attempt && c.fetched.approval == wanted.approval {
+		return c.fetched.readings, nil
+	}
+	return nil, journal.Detour(func(ctx context.Context) error {
+		facts, err := c.judge.Facts(attempt, time.Now().UTC())
+		if err == nil {
+			facts.Labels = nil
+			wanted.readings = c.setup.fetch(ctx, names, facts, attempt.Trace())
+			c.fetched = wanted
+		}
+		return err
+	})
+}
+
+// fetch reads the named inputs in parallel. One that fails has a reading that says why.
+func (s *setup) fetch(ctx context.Context, names []string, facts *domain.Facts, trace domain.Trace) domain.Readings {
+	if len(names) == 0 {
+		return nil
+	}
+	results := make([]domain.Reading, len(names))
+	var fetches sync.WaitGroup
+	for i, name := range names {
+		fetches.Go(func() {
+			var err error
+			if results[i], err = s.read(ctx, name, facts, trace); err != nil {
+				results[i] = domain.Reading{Error: domain.Clip(err.Error(), 300)}
+			}
+		})
+	}
+	fetches.Wait()
+	readings := make(domain.Readings, len(names))
+	for i, name := range names {
+		readings[name] = results[i]
+	}
+	return readings
+}
+
+func (s *setup) read(ctx context.Context, name string, facts *domain.Facts, trace domain.Trace) (reading domain.Reading, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	i := slices.IndexFunc(s.Inputs, func(input Input) bool { return input.Name == name })
+	if i < 0 || !s.Inputs[i].Tools.Match(facts.Tool.Name) {
+		return reading, errors.New("it is not fetched for " + facts.Tool.Name)
+	}
+	input := &s.Inputs[i]
+	reading = domain.Reading{At: time.Now().UTC(), MaxAge: input.MaxAge}
+	answer, err := s.ask(ctx, input, facts, trace)
+	if err != nil {
+		return reading, err
+	}
+	if reading.Value, _ = domain.NewOutput(answer, nil); input.Value != nil {
+		var asOf time.Time
+		if reading.Value, asOf, err = input.Value(reading.Value); err != nil {
+			return reading, err
+		}
+		// A source's clock can make a reading older, never younger.
+		if !asOf.IsZero() && asOf.Before(reading.At) {
+			reading.At = asOf.UTC()
+		}
+	}
+	if len(reading.Value) == 0 {
+		return reading, errors.New("the answer is empty")
+	}
+	_, err = domain.ParseJSON(reading.Value, domain.MaxNesting)
+	return reading, err
+}
+
+func (s *setup) ask(ctx context.Context, input *Input, facts *domain.Facts, trace domain.Trace) (_ []byte, err error) {
+	timeout := cmp.Or(input.Timeout, defaultInputTimeout)
+	ctx, stop := context.WithTimeout(ctx, timeout)
+	defer stop()
+	actuator, arguments := input.Actuator, json.RawMessage("{}")
+	if actuator == nil {
+		tool := s.Catalog.Tool(ctx, input.Tool)
+		if !tool.runnable() || !tool.ref().ReadOnly() {
+			return nil, fmt.Errorf("no read-only tool %s is to be had", input.Tool)
+		}
+		actuator = tool.Actuator
+	}
+	if input.Arguments != nil {
+		if arguments, err = input.Arguments(facts); err != nil {
+			return nil, err
+		}
+	}
+	outcome := actuator.Actuate(ctx, Dispatch{
+		Transaction: uuid.New(), Attempt: uuid.New(), Arguments: arguments, Trace: trace,
+		MaxOutput: maxInputBytes, Seal: func() string { return "" },
+	})
+	switch {
+	case outcome.Status == domain.StatusExecuted && outcome.Failure == nil && len(outcome.Output) <= maxInputBytes:
+		return outcome.Output, nil
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("no answer within %s", timeout)
+	case outcome.Failure != nil:
+		return nil, errors.New(outcome.Failure.Message)
+	default:
+		return nil, fmt.Errorf("no answer of at most %d bytes", maxInputBytes)
+	}
+}

@@ -1,0 +1,88 @@
+package commands
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/writ-kernel/writ/commands/internal/journal"
+	"github.com/writ-kernel/writ/domain"
+)
+
+// hearing is one pass at judging an attempt, with the streams that the decision reads.
+type hearing struct {
+	judge domain.Judge
+	books *books
+	// session is open where the policy declares labels.
+	session *journal.Cursor[domain.Session]
+}
+
+// hear gathers the inputs and labels that a decision on the attempt reads.
+func (c *candidate) hear(k *Kernel, u *journal.Unit, attempt domain.Attempt) (*hearing, error) {
+	h := &hearing{judge: c.judge, books: &books{unit: u}}
+	h.judge.Books, h.judge.Random = h.books, uuid.New()
+	if c.judge.Unfit != nil {
+		return h, nil
+	}
+	var err error
+	if h.judge.Inputs, err = c.readings(attempt); err != nil || len(c.setup.Policy.Labels) == 0 {
+		return h, err
+	}
+	session, err := k.openSession(u, attempt.Session())
+	if err != nil {
+		return nil, err
+	}
+	h.session, h.judge.Written = &session, session.State().Written()
+	return h, nil
+}
+
+// rule judges the transaction's attempt. Its writes are ordered so that every
+// prefix is safe: the holds, the seal, what sealed adds, and then the labels' landing.
+func (c *candidate) rule(t transaction, sealed func(domain.Attempt) error) error {
+	h, err := c.hear(t.kernel, t.unit, t.State().Latest())
+	if err != nil {
+		return err
+	}
+	events, err := t.State().Decide(h.judge, t.unit.Now())
+	if err != nil || len(events) == 0 {
+		return err
+	}
+	seal, isSeal := events[0].(*domain.Sealed)
+	if !isSeal {
+		t.emit(events)
+		return h.books.unlistRetired()
+	}
+	held, err := h.place(t, seal)
+	if err != nil {
+		return err
+	}
+	t.emit(events)
+	if sealed != nil {
+		err = sealed(t.State().Latest())
+	}
+	if err == nil {
+		err = settle(t.unit, t.State().Latest(), held)
+	}
+	if err != nil {
+		return err
+	}
+	return h.books.unlistRetired()
+}
+
+// place emits the holds that a seal names, and returns their streams.
+func (h *hearing) place(t transaction, seal *domain.Sealed) (held []string, _ error) {
+	attempt := t.State().Latest()
+	hold := attempt.Hold(seal)
+	if h.session != nil && len(seal.Ruling.Sets) > 0 {
+		h.session.Emit(h.session.State().Hold(attempt.Session(), h.judge.Policy, hold, seal.Ruling.Sets)...)
+		held = append(held, attempt.Session().Stream())
+	}
+	for _, charge := range seal.Charges {
+		stream := charge.Account.Stream()
+		account, err := openAccount(t.unit, stream)
+		if err != nil {
+			return nil, err
+		}
+		account.Emit(account.State().Reserve(hold, charge)...)
+		held = append(held, stream)
+	}
+	return held, nil
+}

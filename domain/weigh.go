@@ -1,0 +1,145 @@
+package domain
+
+import "time"
+
+// Weighing is what should become of a call now.
+type Weighing struct {
+	Ruling Ruling
+	// Failure is set when the call is to be refused.
+	Failure *Failure
+	// Needs are what people must approve first. An approval or a grant that meets them leaves none.
+	Needs []Need
+	// Charges are what its seal reserves.
+	Charges []Charge
+
+	arguments Arguments
+	expires   time.Duration
+}
+
+// Try weighs an attempt that need not be in the log, and explains every rule.
+func (j Judge) Try(attempt Attempt, now time.Time) (Weighing, []Explanation, error) {
+	w, err := j.weigh(attempt, now)
+	if err != nil || j.Unfit != nil {
+		return w, nil, err
+	}
+	_, rules := j.Policy.Explain(j.facts(attempt, j.Arguments, now))
+	return w, rules, nil
+}
+
+// Facts is what the rules would read about an attempt, were it judged now.
+func (j Judge) Facts(attempt Attempt, now time.Time) (*Facts, error) {
+	arguments, err := attempt.basis(j.Arguments)
+	return j.facts(attempt, arguments, now), err
+}
+
+func (j Judge) facts(attempt Attempt, arguments Arguments, now time.Time) *Facts {
+	facts := attempt.Claim.facts(arguments, j.Tool, now)
+	facts.Labels, facts.Inputs = j.Policy.LabelsOf(j.Written), j.Inputs.at(now)
+	return facts
+}
+
+func (j Judge) weigh(attempt Attempt, now time.Time) (w Weighing, err error) {
+	facts, err := j.Facts(attempt, now)
+	if err != nil {
+		return w, err
+	}
+	w.Ruling = Ruling{Policy: j.PolicyDigest, Labels: facts.Labels, Inputs: facts.Inputs}
+	if j.Tool != attempt.Tool {
+		w.Ruling.Tool = j.Tool
+	}
+	if attempt.Redeemable() && j.Arguments.digest != attempt.Claim.Input {
+		if j.Unfit != nil && j.Unfit.Class == ClassInvalidArguments {
+			// A slip in redeeming leaves the approval intact.
+			return w, Errorf(ErrKeyConflict, "the approval cannot be redeemed with these arguments: %s", j.Unfit.Message)
+		}
+		w.Ruling.Redeemed = j.Arguments.raw
+	}
+	judged, failure := j.judge(facts)
+	facts.Arguments, w.arguments, w.expires = judged.Arguments, judged.Arguments, judged.Expires
+	w.Ruling.Decision, w.Ruling.Sets, w.Ruling.NarrowedBy = judged.Decision, judged.Sets, judged.NarrowedBy
+	if w.arguments.digest != attempt.Claim.Input {
+		w.Ruling.Granted = w.arguments.raw
+	}
+	if w.Failure = failure; failure == nil && judged.Verdict != VerdictDefer {
+		err = j.clear(&w, attempt, facts, judged.Needs)
+	}
+	if w.Failure != nil {
+		w.Ruling.Sets, w.Needs, w.Charges = nil, nil, nil
+	}
+	return w, err
+}
+
+// judge runs the checks that come before the rules, the rules, and the schema on what they leave.
+func (j Judge) judge(facts *Facts) (Judgement, *Failure) {
+	failure := j.Unfit
+	if failure == nil && lapsed(facts.Context.Deadline, facts.Now) {
+		failure = Fail(ClassTimeout, "the call's deadline has passed")
+	}
+	if failure != nil {
+		return refusal(facts.Arguments, failure.Message), failure
+	}
+	judged := j.Policy.Judge(facts)
+	if judged.Verdict == VerdictDeny {
+		return judged, Fail(ClassDenied, judged.Reason)
+	}
+	if j.Validate != nil && judged.Arguments.digest != j.Arguments.digest {
+		if err := j.Validate(judged.Arguments); err != nil {
+			return judged, Fail(ClassInvalidArguments, "once lowered, the arguments do not fit the tool: "+err.Error())
+		}
+	}
+	return judged, nil
+}
+
+// clear takes a call that the rules allow or ask about past its approval, permit, grant and budgets.
+func (j Judge) clear(w *Weighing, attempt Attempt, facts *Facts, needs []Need) error {
+	if j.Books == nil {
+		j.Books = emptyBooks{}
+	}
+	if w.Charges, w.Failure = j.Policy.charges(facts); w.Failure != nil {
+		return nil
+	}
+	if w.Needs = needs; attempt.approvedFor(needs, j.Binding, w.arguments) {
+		w.Needs = nil
+	}
+	if len(w.Needs) > 0 || j.Terms.NeedsPermit || j.Terms.NeedsGrant || attempt.Claim.Grant != "" {
+		if err := j.cover(w, attempt.Claim, facts); err != nil || w.Failure != nil || len(w.Needs) > 0 {
+			return err
+		}
+	}
+	if attempt.approvalStands() {
+		w.Ruling.Sets = j.Policy.merge(w.Ruling.Sets, attempt.Ask.Ruling.Sets)
+	}
+	for _, charge := range w.Charges {
+		account, err := j.Books.Account(charge.Account.Stream())
+		if w.Failure = account.refusal(charge, attempt.ID()); err != nil || w.Failure != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j Judge) cover(w *Weighing, claim *ExecutionClaimed, facts *Facts) error {
+	w.Ruling.Target = j.Terms.target(facts)
+	found, err := j.authorise(claim, demand{Facts: facts, target: w.Ruling.Target, policy: j.PolicyDigest, binding: j.Binding, needs: w.Needs})
+	if w.Failure = found.refusal; w.Failure != nil {
+		w.Ruling.Decision = refusal(w.arguments, w.Failure.Message).Decision
+		return err
+	}
+	if found.permit != nil {
+		w.Ruling.Permit = found.permit.ID
+	}
+	if grant := found.grant; grant != nil {
+		w.Ruling.Grant, w.Needs = &GrantUse{grant.ID, grant.Approvers()}, nil
+		if grant.Uses > 0 {
+			w.Charges = append([]Charge{grant.use()}, w.Charges...)
+		}
+	}
+	return err
+}
+
+func (e *ExecutionClaimed) facts(arguments Arguments, tool ToolRef, now time.Time) *Facts {
+	return &Facts{
+		Phase: e.Phase, Arguments: arguments, Tool: tool, Principal: e.Principal, Namespace: e.Namespace,
+		Key: e.Key, Session: e.Session, Context: e.Context, Now: now,
+	}
+}
