@@ -70,7 +70,8 @@ func (k *Kernel) submit(ctx context.Context, s *submission, then func(transactio
 		return Answer{}, err
 	default:
 		answer := answerOf(state)
-		if answer.Replayed = state.Current().ID() != s.claim.Attempt; answer.Replayed {
+		runs := s.owner != nil && s.owner.owns(state)
+		if answer.Replayed = state.Current().ID() != s.claim.Attempt && !runs; answer.Replayed {
 			k.recordRepeat(state.ID(), &domain.Resubmitted{Principal: principal, Status: state.Status()})
 		}
 		return answer, nil

@@ -59,6 +59,8 @@ type submission struct {
 	candidate
 	// claim has no Transaction where the call claims through a join stream.
 	claim domain.Claim
+	// owner is set where the submission may go on to run the call.
+	owner *owner
 }
 
 func (k *Kernel) prepare(ctx context.Context, call *domain.Call) (*submission, error) {

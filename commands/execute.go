@@ -41,6 +41,7 @@ func (k *Kernel) execute(ctx context.Context, request *Request) (Answer, error) 
 		return Answer{}, err
 	}
 	owner := k.newOwner(s.setup, s.tool)
+	s.owner = owner
 	defer func() { owner.unpin() }()
 	answer, err := k.submit(ctx, s, func(t transaction) error {
 		if s.undecided(t) || s.resumes(t) {

@@ -57,13 +57,21 @@ func replayRecorded(r *rig, calls []recordedCall) {
 	}
 	r.wantEffects(open)
 	r.execute(pay("a new key", small)).is(executed).replayed(false)
+	r.wantLabel("tainted", "integrity", "tainted")
+	r.wantLabel("reset", "integrity", "trusted")
+	r.execute(pay("", 0, on("granted", large))).is(executed)
+	r.execute(pay("", 0, on("granted", large))).is(pending)
+	r.execute(pay("", 0, on("revoked", large))).is(pending)
+	r.wantBalance("b", "0", "2095")
 }
 
 func rigOnFile(t *testing.T, folder string) *rig {
 	t.Helper()
 	store := must(sqlite.Open(t.Context(), filepath.Join(folder, "writ.db")))
 	t.Cleanup(func() { wantError(t, store.Close(), nil) })
-	return newRig(t, store)
+	later := domain.Rule{Name: "later", Then: domain.VerdictDefer, When: func(f *domain.Facts) (bool, error) { return f.Key == "deferred", nil }}
+	taints := domain.Rule{Name: "taints", SetLabels: taint, When: func(f *domain.Facts) (bool, error) { return f.Session != "", nil }}
+	return newRig(t, store, withApprovers, withLabels, withBudget("b", "9000.00"), withRule(later), withRule(taints))
 }
 
 func TestRecordALog(t *testing.T) {
@@ -101,6 +109,17 @@ func everyKindOfEvent(r *rig) (keys []string) {
 	r.execute(pay("approved", large)).is(executed)
 	r.sealedCall("cancelled")
 	r.reply(r.Cancel(r.t.Context(), agent, idOf("cancelled"))).is(blocked)
+	r.execute(pay("deferred", small)).is(deferred)
+	r.execute(pay("", small, in("tainted"))).is(executed)
+	r.execute(pay("", small, in("reset"))).is(executed)
+	must(r.ResetLabels(r.t.Context(), agent.Name, "reset", domain.Reset{By: operator}))
+	r.permit(domain.Permit{Target: "a"})
+	r.grant(domain.Grant{Target: "granted", Uses: 2})
+	r.execute(pay("", 0, on("granted", large))).is(executed)
+	must(r.RevokeGrant(r.t.Context(), operator, r.grant(domain.Grant{Target: "revoked"}), ""))
+	for range domain.SummaryInterval/2 - 4 {
+		r.execute(pay("", 1)).is(executed)
+	}
 	r.tool.will(answer(commands.Outcome{Status: unknown}))
 	r.execute(pay("unknown", small)).is(unknown)
 	r.execute(pay("retried", small)).is(unknown)

@@ -25,6 +25,14 @@ type slowStore struct {
 	eventstore.Store
 	delay   time.Duration
 	commits atomic.Int64
+	// read counts the events that ReadStream has returned.
+	read atomic.Int64
+}
+
+func (s *slowStore) ReadStream(ctx context.Context, stream string, after eventstore.Version, newest int) ([]eventstore.Stored, error) {
+	records, err := s.Store.ReadStream(ctx, stream, after, newest)
+	s.read.Add(int64(len(records)))
+	return records, err
 }
 
 func (s *slowStore) Append(ctx context.Context, batch ...eventstore.Append) []error {

@@ -52,17 +52,19 @@ type rig struct {
 	t     *testing.T
 	store eventstore.Store
 	tool  *actuator
+	// crashed excuses the kernel for outcomes that it could not store.
+	crashed bool
 }
 
 // change alters the rig's setup.
 type change func(*commands.Setup)
 
 // simulate runs a test on fake time, with a rig on a store that can be torn.
-func simulate(t *testing.T, test func(*testing.T, *rig, *memory.Store)) {
+func simulate(t *testing.T, test func(*testing.T, *rig, *memory.Store), changes ...change) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		store := memory.New()
-		test(t, newRig(t, store), store)
+		test(t, newRig(t, store, changes...), store)
 	})
 }
 
@@ -81,7 +83,9 @@ func (r *rig) twin(changes ...change) *rig {
 	r.t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 		defer cancel()
-		wantError(r.t, twin.Close(ctx), nil)
+		if err := twin.Close(ctx); !twin.crashed {
+			wantError(r.t, err, nil)
+		}
 	})
 	wantError(r.t, twin.configure(changes...), nil)
 	return &twin

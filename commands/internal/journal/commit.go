@@ -79,7 +79,7 @@ func (u *Unit) publish(queued *ticket, signedToo bool) {
 			continue
 		}
 		if opened.written {
-			opened.stream.head, opened.stream.pending = opened.head, queued
+			opened.stream.queued = append(opened.stream.queued, queuedHead{queued, opened.head})
 		}
 		opened.release()
 	}

@@ -31,11 +31,19 @@ type stream struct {
 	users int
 	kept  bool
 	idle  *list.Element
-	// turn is the lock on head and pending.
+	// turn is the lock on the rest.
 	turn chan struct{}
-	head head
-	// pending is the append that head depends on, until it is known to have landed.
-	pending *ticket
+	// durable is the stream as the store is known to have had it.
+	durable head
+	// behind means that an append failed since, so the store may well have more.
+	behind bool
+	// queued are the appends that have not ended, oldest first, each decided on top of the one before.
+	queued []queuedHead
+}
+
+type queuedHead struct {
+	ticket *ticket
+	head   head
 }
 
 // head is a stream at one version. Its state is nil until it has been read.
@@ -45,60 +53,76 @@ type head struct {
 	hash    domain.Digest
 }
 
-// resolve forgets an append that has ended, and with a failed one the state built on it.
-func (s *stream) resolve() {
-	if s.pending == nil || !s.pending.ended() {
-		return
+// latest gives the head that the next command decides on, and the append that it depends on, if any.
+func (s *stream) latest() (head, *ticket) {
+	if len(s.queued) == 0 {
+		return s.durable, nil
 	}
-	if s.pending.err != nil {
-		s.head = head{}
-	}
-	s.pending = nil
+	last := s.queued[len(s.queued)-1]
+	return last.head, last.ticket
 }
 
-// catchUp reads what the store has beyond the head. Where the newest records
-// hold a restart, it skips the older ones, so that its cost does not grow with history.
+// resolve takes in the appends that have landed, and forgets a failed one with all that was built on it.
+func (s *stream) resolve() {
+	if i := slices.IndexFunc(s.queued, func(q queuedHead) bool { return q.ticket.ended() && q.ticket.err != nil }); i >= 0 {
+		s.queued, s.behind = slices.Delete(s.queued, i, len(s.queued)), true
+	}
+	for len(s.queued) > 0 && s.queued[0].ticket.ended() && s.queued[0].ticket.err == nil {
+		s.durable, s.queued[0] = s.queued[0].head, queuedHead{}
+		s.queued = s.queued[1:]
+	}
+}
+
+// catchUp reads what the store has beyond the durable head. It starts from the
+// last record that restarts the stream, so its cost does not grow with history.
 func (s *stream) catchUp(ctx context.Context, store eventstore.Store, initial state, newest int) error {
-	at := s.head
+	at := s.durable
 	if at.state == nil {
 		at = head{state: initial, hash: domain.ChainStart(s.name)}
 	}
-	records, entries, err := s.read(ctx, store, at.version, newest)
-	for err == nil && len(records) > 0 && records[0].Version != at.version+1 {
-		if i := slices.IndexFunc(entries, domain.Entry.Restarts); i >= 0 {
-			records, entries = records[i:], entries[i:]
-			at = head{state: initial, hash: entries[0].Prev}
-			break
+	for ; ; newest *= 8 {
+		records, err := store.ReadStream(ctx, s.name, at.version, newest)
+		if err != nil {
+			return err
 		}
-		if len(records) < newest || newest == 0 {
+		entries, err := s.sinceRestart(records)
+		if err != nil {
+			return err
+		}
+		whole := len(records) < newest || newest == 0
+		switch records = records[len(records)-len(entries):]; {
+		case len(records) == 0 || records[0].Version == at.version+1:
+			return s.fold(at, records, entries)
+		case entries[0].Restarts():
+			return s.fold(head{state: initial, hash: entries[0].Prev}, records, entries)
+		case whole:
 			return fmt.Errorf("stream %s: version %d is missing", s.name, at.version+1)
 		}
-		newest *= 8
-		records, entries, err = s.read(ctx, store, at.version, newest)
 	}
-	if err != nil {
-		return err
+}
+
+// sinceRestart decodes the records from the last that restarts the stream, or else all.
+func (s *stream) sinceRestart(records []eventstore.Stored) ([]domain.Entry, error) {
+	entries := make([]domain.Entry, len(records))
+	for i, record := range slices.Backward(records) {
+		var err error
+		if entries[i], err = domain.DecodeEntry(record.Type, record.Data); err != nil {
+			return nil, fmt.Errorf("stream %s, version %d: %w", s.name, record.Version, err)
+		}
+		if entries[i].Restarts() {
+			return entries[i:], nil
+		}
 	}
+	return entries, nil
+}
+
+func (s *stream) fold(at head, records []eventstore.Stored, entries []domain.Entry) error {
 	for i, entry := range entries {
 		if entry.Prev != at.hash {
 			return fmt.Errorf("stream %s, version %d: the hash chain is broken", s.name, records[i].Version)
 		}
 		at = head{at.state.evolve(entry), records[i].Version, domain.DigestOf(records[i].Data)}
 	}
-	s.head = at
+	s.durable, s.behind = at, false
 	return nil
-}
-
-func (s *stream) read(ctx context.Context, store eventstore.Store, after eventstore.Version, newest int) ([]eventstore.Stored, []domain.Entry, error) {
-	records, err := store.ReadStream(ctx, s.name, after, newest)
-	if err != nil {
-		return nil, nil, err
-	}
-	entries := make([]domain.Entry, len(records))
-	for i, record := range records {
-		if entries[i], err = domain.DecodeEntry(record.Type, record.Data); err != nil {
-			return nil, nil, fmt.Errorf("stream %s, version %d: %w", s.name, record.Version, err)
-		}
-	}
-	return records, entries, nil
 }

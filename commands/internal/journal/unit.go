@@ -30,7 +30,9 @@ type Unit struct {
 type lease struct {
 	stream *stream
 	// head runs ahead of the stream's as events are emitted and encoded.
-	head    head
+	head head
+	// basis is the uncommitted append that head was built on, if any.
+	basis   *ticket
 	cached  bool
 	written bool
 	// signs is true where an event needs a signature before it can be encoded.
@@ -99,15 +101,15 @@ func (u *Unit) lease(name string, initial state, newest int) (*lease, error) {
 	}
 	used.resolve()
 	switch {
-	case used.pending != nil:
-	case used.head.state != nil && !u.verify:
+	case len(used.queued) > 0:
+	case used.durable.state != nil && !used.behind && !u.verify:
 		opened.cached = true
 	default:
 		if err := used.catchUp(u.ctx, u.journal.store, initial, newest); err != nil {
 			return nil, err
 		}
 	}
-	opened.head = used.head
+	opened.head, opened.basis = used.latest()
 	return opened, nil
 }
 
@@ -181,8 +183,8 @@ func (u *Unit) confirmReads() error {
 // basis lists the uncommitted appends that the unit decided on top of.
 func (u *Unit) basis() (pending []*ticket) {
 	for _, opened := range u.leases {
-		if opened.stream.pending != nil {
-			pending = append(pending, opened.stream.pending)
+		if opened.basis != nil {
+			pending = append(pending, opened.basis)
 		}
 	}
 	return pending
