@@ -66,7 +66,7 @@ func TestWhatIsNoTransactionRecordsNothing(t *testing.T) {
 	r.execute(pay(strings.Repeat("k", 256), small)).fails(domain.ErrInvalid)
 	for amount, want := range map[int]domain.Verdict{small: "allow", large: "ask", huge: "deny"} {
 		trial := must(r.DryRun(t.Context(), pay("k", amount).Call))
-		wantEqual(t, "a dry run's verdict", trial.Ruling.Decision.Verdict, want)
+		wantEqual(t, "a dry run's verdict", trial.Ruling.Verdict, want)
 		wantEqual(t, "a dry run is refused", trial.Failure != nil, want == "deny")
 	}
 	wantEqual(t, "the log's head", must(r.store.Head(t.Context())), head)
