@@ -80,3 +80,10 @@ func (v *Views) Budgets(ctx context.Context, page Page, namespace string, now ti
 	return list(ctx, v, scan, query+` ORDER BY position LIMIT @limit`,
 		append(page.named(), sql.Named("namespace", namespace), sql.Named("now", now.UnixMicro()), sql.Named("after", int64(page.After)))...)
 }
+
+// Opened reports whether anything was ever reserved on an account.
+func (v *Views) Opened(ctx context.Context, account domain.AccountRef) (bool, error) {
+	scan := func(rows *sql.Rows, position *eventstore.Position) error { return rows.Scan(position) }
+	found, err := list(ctx, v, scan, `SELECT position FROM accounts WHERE stream = ?`, account.Stream())
+	return len(found) > 0, err
+}

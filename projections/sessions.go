@@ -15,11 +15,13 @@ CREATE TABLE sessions (
 	stream    TEXT NOT NULL UNIQUE,
 	namespace TEXT NOT NULL,
 	principal TEXT NOT NULL,
+	name      TEXT NOT NULL,
 	state     TEXT NOT NULL
 ) STRICT;
+CREATE INDEX sessions_by_name ON sessions (name);
 CREATE INDEX sessions_by_principal ON sessions (principal);`
 
-const saveSession = `INSERT INTO sessions VALUES (?, ?, ?, ?, ?) ON CONFLICT (stream) DO UPDATE SET state = excluded.state`
+const saveSession = `INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (stream) DO UPDATE SET state = excluded.state`
 
 type sessionRow struct {
 	position eventstore.Position
@@ -28,7 +30,7 @@ type sessionRow struct {
 
 func (r sessionRow) values() []any {
 	ref := r.state.Session
-	return []any{int64(r.position), ref.Stream(), ref.Namespace, ref.Principal, jsonOf(r.state)}
+	return []any{int64(r.position), ref.Stream(), ref.Namespace, ref.Principal, ref.Name, jsonOf(r.state)}
 }
 
 func (c *changes) addSession(record eventstore.Stored, event domain.Event, state *domain.SessionState) {
@@ -47,13 +49,21 @@ type Session struct {
 	Cursor eventstore.Position
 }
 
-// Sessions lists a namespace's sessions whose labels were ever written, oldest first.
-func (v *Views) Sessions(ctx context.Context, page Page, namespace string) ([]Session, error) {
+// Sessions lists the sessions of a namespace whose labels were ever written, oldest
+// first. The principal and the name of the filter narrow the list where they are set.
+// A reader who is no operator or auditor gets only its own.
+func (v *Views) Sessions(ctx context.Context, page Page, filter domain.SessionRef) ([]Session, error) {
 	query := `SELECT position, state FROM sessions WHERE namespace = @namespace AND position > @after`
 	if !page.Reader.SeesAll() {
 		query += ` AND principal = @reader`
 	}
+	if filter.Principal != "" {
+		query += ` AND principal = @principal`
+	}
+	if filter.Name != "" {
+		query += ` AND name = @name`
+	}
 	scan := func(rows *sql.Rows, s *Session) error { return rows.Scan(&s.Cursor, fromJSON(&s.SessionState)) }
-	return list(ctx, v, scan, query+` ORDER BY position LIMIT @limit`,
-		append(page.named(), sql.Named("namespace", namespace), sql.Named("after", int64(page.After)))...)
+	return list(ctx, v, scan, query+` ORDER BY position LIMIT @limit`, append(page.named(), sql.Named("after", int64(page.After)),
+		sql.Named("namespace", filter.Namespace), sql.Named("principal", filter.Principal), sql.Named("name", filter.Name))...)
 }

@@ -21,9 +21,11 @@ type Options struct {
 	// a web page cannot reach it.
 	Loopback bool
 	// MCP, if set, is served at /mcp to the same principals.
-	MCP     http.Handler
-	Version string
-	Log     *slog.Logger
+	MCP http.Handler
+	// Stopping ends every event stream once it is closed, so that none holds up a shutdown.
+	Stopping <-chan struct{}
+	Version  string
+	Log      *slog.Logger
 }
 
 type api struct {
@@ -38,6 +40,7 @@ func New(options Options) http.Handler {
 	a := &api{Options: options, mux: http.NewServeMux()}
 
 	route(a, operation{pattern: "POST /v1/calls", id: "call", summary: "Submit a call", governs: true}, a.call)
+	route(a, operation{pattern: "POST /v1/evaluate", id: "evaluate", summary: "Put a request or a response before the rules", governs: true}, a.evaluate)
 	route(a, operation{pattern: "GET /v1/tools", id: "listTools", summary: "List the tools"}, a.listTools)
 	route(a, operation{pattern: "GET /v1/transactions", id: "listTransactions", summary: "List transactions, newest first", query: []string{"status", "limit", "cursor"}}, a.listTransactions)
 	route(a, operation{pattern: "GET /v1/transactions/{id}", id: "getTransaction", summary: "Read a transaction", query: []string{"wait"}}, a.getTransaction)
@@ -47,6 +50,21 @@ func New(options Options) http.Handler {
 	route(a, operation{pattern: "GET /v1/approvals", id: "listApprovals", summary: "List the asks that wait, oldest first", query: []string{"limit", "cursor"}}, a.listApprovals)
 	route(a, operation{pattern: "POST /v1/approvals/{id}", id: "answer", summary: "Answer an ask"}, a.answer)
 	route(a, operation{pattern: "GET /v1/receipts/{id}", id: "getReceipt", summary: "Find a receipt by its own id"}, a.getReceipt)
+	a.handle(operation{pattern: "GET /v1/events", id: "follow", summary: "Follow asks and changes of status", query: []string{"after"}, streams: true}, a.follow)
+
+	route(a, operation{pattern: "GET /v1/sessions", id: "listSessions", summary: "List the sessions whose labels were ever written", query: []string{"principal", "limit", "cursor"}}, a.listSessions)
+	route(a, operation{pattern: "GET /v1/sessions/{id}", id: "getSession", summary: "Read a session's labels", query: []string{"principal"}}, a.getSession)
+	route(a, operation{pattern: "POST /v1/sessions/{id}/reset", id: "resetSession", summary: "Return labels to their initial values"}, a.resetSession)
+	route(a, operation{pattern: "GET /v1/budgets", id: "listBudgets", summary: "List where each scope of each budget stands", query: []string{"limit", "cursor"}}, a.listBudgets)
+
+	route(a, operation{pattern: "POST /v1/permits", id: "issuePermit", summary: "Issue a permit", creates: true}, a.issuePermit)
+	route(a, operation{pattern: "GET /v1/permits", id: "listPermits", summary: "List permits, oldest first", query: []string{"limit", "cursor"}}, a.listPermits)
+	route(a, operation{pattern: "GET /v1/permits/{id}", id: "getPermit", summary: "Read a permit"}, a.getPermit)
+	route(a, operation{pattern: "DELETE /v1/permits/{id}", id: "revokePermit", summary: "Revoke a permit", query: []string{"note"}}, a.revokePermit)
+	route(a, operation{pattern: "POST /v1/grants", id: "issueGrant", summary: "Issue a grant", creates: true}, a.issueGrant)
+	route(a, operation{pattern: "GET /v1/grants", id: "listGrants", summary: "List grants, oldest first", query: []string{"limit", "cursor"}}, a.listGrants)
+	route(a, operation{pattern: "GET /v1/grants/{id}", id: "getGrant", summary: "Read a grant"}, a.getGrant)
+	route(a, operation{pattern: "DELETE /v1/grants/{id}", id: "revokeGrant", summary: "Revoke a grant", query: []string{"note"}}, a.revokeGrant)
 
 	route(a, operation{pattern: "GET /healthz", id: "health", summary: "Whether the process is up", public: true}, a.health)
 	route(a, operation{pattern: "GET /readyz", id: "ready", summary: "Whether calls are being taken", public: true}, a.ready)

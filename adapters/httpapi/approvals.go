@@ -13,6 +13,9 @@ import (
 // Approval is a transaction's latest ask.
 type Approval = wire.Approval
 
+// Coverage is the calls that an extended approval would answer for.
+type Coverage = wire.Coverage
+
 // Ask is an ask that waits, with the whole call that it is about.
 type Ask struct {
 	Approval
@@ -21,7 +24,9 @@ type Ask struct {
 	Principal   string           `json:"principal"`
 	Session     string           `json:"session,omitempty"`
 	Arguments   json.RawMessage  `json:"arguments"`
+	Granted     json.RawMessage  `json:"granted,omitempty" doc:"The whole arguments, where a rule or an approver has lowered some. Accepting approves these."`
 	Decision    *domain.Decision `json:"decision"`
+	Sets        domain.Labels    `json:"set_labels,omitempty" doc:"The labels that accepting lands."`
 }
 
 // AskList is one page of asks.
@@ -36,19 +41,26 @@ func (a *api) listApprovals(x *exchange, _ *none) (AskList, error) {
 	})
 	list := AskList{Approvals: make([]Ask, len(waiting)), Next: next}
 	for i, t := range waiting {
-		list.Approvals[i] = Ask{*t.Approval, t.ID, t.Tool, t.Principal, t.Session, t.Arguments, t.Decision}
+		list.Approvals[i] = Ask{*t.Approval, t.ID, t.Tool, t.Principal, t.Session, t.Arguments, t.Granted, t.Decision, t.Sets}
 	}
 	return list, err
 }
 
 type answerRequest struct {
-	Action  domain.Action `json:"action" enum:"accept,decline,cancel"`
-	Comment string        `json:"comment,omitempty"`
+	Action    domain.Action    `json:"action" enum:"accept,decline,cancel"`
+	Comment   string           `json:"comment,omitempty"`
+	Arguments json.RawMessage  `json:"arguments,omitempty" doc:"With accept, lower values for arguments that may shrink."`
+	Also      domain.Extension `json:"also,omitempty" enum:"session,hour" doc:"With accept, issue a grant for what the ask's also describes."`
 }
 
 func (a *api) answer(x *exchange, body *answerRequest) (Transaction, error) {
+	arguments, err := domain.ParseArguments(body.Arguments)
+	if err != nil {
+		return Transaction{}, err
+	}
 	return shown(a.Kernel.Approve(x.Context(), domain.Answer{
 		Ask: domain.AskID(strings.ToLower(x.PathValue("id"))), By: x.by,
 		Action: domain.Action(strings.ToLower(string(body.Action))), Comment: body.Comment,
+		Arguments: arguments, Also: domain.Extension(strings.ToLower(string(body.Also))),
 	}))
 }

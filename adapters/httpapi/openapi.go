@@ -3,6 +3,7 @@ package httpapi
 import (
 	"cmp"
 	"encoding/json"
+	"net/http"
 	"reflect"
 	"strconv"
 	"strings"
@@ -20,7 +21,13 @@ var parameterDocs = map[string]string{
 	"wait":            `Hold the request for up to this long, such as "30s", until the call ends.`,
 	"Idempotency-Key": "The call's key, quoted or bare.",
 	"traceparent":     "The W3C trace that the receipt and the tool continue.",
+	"principal":       "Whose sessions; for operators and auditors.",
+	"note":            "Why, for the record.",
+	"after":           "Start after this position of the log, or with 0 at its beginning. The default is now.",
+	"Last-Event-ID":   "The id of the last event seen. It outranks after.",
 }
+
+const streamDoc = "Server-sent events named ask and status. The id is a position of the log, and the data a Transaction as of that position, without its result."
 
 // describe returns the handler of the OpenAPI document, which is made from the
 // routes and their Go types when it is first asked for.
@@ -50,7 +57,6 @@ func (op operation) describe(schemas huma.Registry) *huma.Operation {
 	problem := content("application/problem+json", reflect.TypeFor[Problem]())
 	method, path, _ := strings.Cut(op.pattern, " ")
 	described := &huma.Operation{Method: method, Path: path, OperationID: op.id, Summary: op.summary, Responses: map[string]*huma.Response{
-		"200":     {Description: "OK", Content: content("application/json", op.out)},
 		"default": {Description: "The request was turned away.", Content: problem},
 	}}
 	parameter := func(in string, names ...string) {
@@ -60,6 +66,12 @@ func (op operation) describe(schemas huma.Registry) *huma.Operation {
 			})
 		}
 	}
+	if op.streams {
+		parameter("header", "Last-Event-ID")
+		described.Responses["200"] = &huma.Response{Description: streamDoc, Content: content(eventStream, reflect.TypeFor[string]())}
+	} else {
+		described.Responses[strconv.Itoa(op.success())] = &huma.Response{Description: http.StatusText(op.success()), Content: content("application/json", op.out)}
+	}
 	parameter("query", op.query...)
 	if strings.Contains(path, "{id}") {
 		parameter("path", "id")
@@ -67,7 +79,7 @@ func (op operation) describe(schemas huma.Registry) *huma.Operation {
 	if !op.public {
 		described.Security = []map[string][]string{{"token": {}}}
 	}
-	if op.in != reflect.TypeFor[none]() {
+	if op.in != nil {
 		described.RequestBody = &huma.RequestBody{Required: true, Content: content("application/json", op.in)}
 	}
 	if op.governs {

@@ -33,7 +33,7 @@ func (a *api) readPage(x *exchange, status domain.Status, list func(projections.
 	items, size := []Transaction{}, 0
 	for i, item := range listed {
 		if i == limit || size > maxPageBytes {
-			return items, new(strconv.FormatUint(uint64(listed[i-1].Cursor), 10)), nil
+			return items, cursorAt(listed[i-1].Cursor), nil
 		}
 		answer, err := a.Kernel.Transaction(x.Context(), x.by, item.Transaction)
 		if errors.Is(err, domain.ErrNotFound) {
@@ -46,6 +46,24 @@ func (a *api) readPage(x *exchange, status domain.Status, list func(projections.
 		}
 	}
 	return items, nil, nil
+}
+
+// readRows lists from a view whose rows say all that there is to say.
+func readRows[Row any](x *exchange, list func(projections.Page) ([]Row, error), cursor func(Row) eventstore.Position) (rows []Row, next *string, err error) {
+	page, err := x.page()
+	if err != nil {
+		return nil, nil, err
+	}
+	limit := page.Limit
+	page.Limit++
+	if rows, err = list(page); err != nil || len(rows) <= limit {
+		return rows, nil, err
+	}
+	return rows[:limit], cursorAt(cursor(rows[limit-1])), nil
+}
+
+func cursorAt(position eventstore.Position) *string {
+	return new(strconv.FormatUint(uint64(position), 10))
 }
 
 func (x *exchange) page() (projections.Page, error) {

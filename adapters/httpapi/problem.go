@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
@@ -48,6 +49,10 @@ func (a *api) refuse(w http.ResponseWriter, r *http.Request, err error) {
 			problem = Problem{Status: known.status, Code: known.code, Detail: err.Error()}
 			break
 		}
+	}
+	if errors.Is(err, domain.ErrRekey) {
+		cause := strings.TrimPrefix(err.Error(), commands.ErrUnavailable.Error()+": ")
+		problem.Detail = "this Writ and its log disagree on a key expression, and an operator must restart it with the right config: " + cause
 	}
 	switch problem.Status {
 	case http.StatusUnauthorized:

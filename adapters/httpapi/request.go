@@ -2,11 +2,16 @@ package httpapi
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -47,20 +52,43 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) error {
 	if !isObject {
 		return domain.Errorf(domain.ErrInvalid, "body: must be a JSON object")
 	}
-	if err := domain.CheckNamesDiffer(fields); err != nil {
+	if err := cmp.Or(domain.CheckNamesDiffer(fields), checkFields(fields, reflect.TypeOf(into).Elem())); err != nil {
 		return domain.Errorf(domain.ErrInvalid, "body: %v", err)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	return explain(decoder.Decode(into))
+	return explain(json.Unmarshal(body, into))
 }
+
+// checkFields holds an object's names to a struct's exactly, where encoding/json would take any case.
+func checkFields(object map[string]any, shape reflect.Type) error {
+	known := map[string]reflect.Type{}
+	for _, field := range reflect.VisibleFields(shape) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			known[name] = field.Type
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		field := known[name]
+		if field == nil {
+			return fmt.Errorf("unknown field %q", domain.Clip(name, 80))
+		}
+		if inner, isObject := object[name].(map[string]any); isObject && field.Kind() == reflect.Struct {
+			if err := checkFields(inner, field); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// embeddedStruct is the Go name with which encoding/json starts the path of a promoted field.
+var embeddedStruct = regexp.MustCompile(`^[A-Z]\w*\.`)
 
 func explain(err error) error {
 	if err == nil {
 		return nil
 	}
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return domain.Errorf(domain.ErrInvalid, "body: %s cannot be a JSON %s", mistyped.Field, mistyped.Value)
+		return domain.Errorf(domain.ErrInvalid, "body: %s cannot be a JSON %s", embeddedStruct.ReplaceAllString(mistyped.Field, ""), mistyped.Value)
 	}
 	if misspelt, ok := errors.AsType[*time.ParseError](err); ok {
 		return domain.Errorf(domain.ErrInvalid, "body: %q is not a time such as 2030-01-31T09:00:00Z", domain.Clip(misspelt.Value, 80))

@@ -16,8 +16,18 @@ type operation struct {
 	query                []string
 	// public needs no token, and governs answers with a transaction's own HTTP status.
 	public, governs bool
+	// creates answers 201, and streams answers with server-sent events.
+	creates, streams bool
 
+	// in is nil where there is no body.
 	in, out reflect.Type
+}
+
+func (op operation) success() int {
+	if op.creates {
+		return http.StatusCreated
+	}
+	return http.StatusOK
 }
 
 // none is the body of a request that has none.
@@ -32,24 +42,37 @@ type exchange struct {
 	flushed func()
 }
 
+// route serves an operation that takes and gives JSON.
 func route[In, Out any](a *api, op operation, handle func(*exchange, *In) (Out, error)) {
-	op.in, op.out = reflect.TypeFor[In](), reflect.TypeFor[Out]()
+	if op.out = reflect.TypeFor[Out](); reflect.TypeFor[In]() != reflect.TypeFor[none]() {
+		op.in = reflect.TypeFor[In]()
+	}
+	a.handle(op, func(w http.ResponseWriter, x *exchange) error {
+		var in In
+		if op.in != nil {
+			if err := readBody(w, x.Request, &in); err != nil {
+				return err
+			}
+		}
+		out, err := handle(x, &in)
+		if err == nil && send(w, x.status, "application/json", out) == nil && x.flushed != nil && x.Method != http.MethodHead && x.Context().Err() == nil {
+			x.flushed()
+		}
+		return err
+	})
+}
+
+// handle serves an operation. An error from serve means that it has written nothing.
+func (a *api) handle(op operation, serve func(http.ResponseWriter, *exchange) error) {
 	a.docs = append(a.docs, op)
 	a.mux.HandleFunc(op.pattern, func(w http.ResponseWriter, r *http.Request) {
-		x := &exchange{Request: r, status: http.StatusOK}
-		var in In
-		var out Out
+		x := &exchange{Request: r, status: op.success()}
 		err := a.admit(x, op)
-		if err == nil && op.in != reflect.TypeFor[none]() {
-			err = readBody(w, r, &in)
-		}
 		if err == nil {
-			out, err = handle(x, &in)
+			err = serve(w, x)
 		}
 		if err != nil {
 			a.refuse(w, r, err)
-		} else if send(w, x.status, "application/json", out) == nil && x.flushed != nil && r.Method != http.MethodHead && r.Context().Err() == nil {
-			x.flushed()
 		}
 	})
 }
@@ -66,21 +89,30 @@ func (a *api) admit(x *exchange, op operation) (err error) {
 
 func send(w http.ResponseWriter, status int, contentType string, body any) error {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	// A result keeps the bytes that its receipt digests.
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(body); err != nil {
+	if err := encode(&text, body); err != nil {
 		http.Error(w, "the response could not be encoded", http.StatusInternalServerError)
 		return err
 	}
-	header := w.Header()
-	header.Set("Content-Type", contentType)
-	header.Set("Content-Length", strconv.Itoa(text.Len()))
-	header.Set("Cache-Control", "no-store")
-	header.Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
+	w.Header().Set("Content-Length", strconv.Itoa(text.Len()))
+	begin(w, status, contentType)
 	if _, err := w.Write(text.Bytes()); err != nil {
 		return err
 	}
 	return http.NewResponseController(w).Flush()
+}
+
+func begin(w http.ResponseWriter, status int, contentType string) {
+	header := w.Header()
+	header.Set("Content-Type", contentType)
+	header.Set("Cache-Control", "no-store")
+	header.Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+}
+
+// encode writes one line of JSON.
+func encode(text *bytes.Buffer, value any) error {
+	encoder := json.NewEncoder(text)
+	// A result keeps the bytes that its receipt digests.
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }

@@ -19,6 +19,7 @@ type Approval struct {
 	Redeem      bool             `json:"redeem,omitempty" doc:"Once approved, the call runs when its caller resubmits it."`
 	MayShrink   []string         `json:"may_shrink,omitempty" doc:"The arguments that an approver or a redemption may lower."`
 	Also        *Coverage        `json:"also,omitempty" doc:"While the ask is pending, what accepting with also would cover."`
+	Extended    *Coverage        `json:"extended,omitempty" doc:"Once it is approved with also, what the grant covers."`
 	Elicitation *domain.Elicited `json:"elicitation,omitempty" doc:"The form that an attended caller was shown."`
 }
 
@@ -39,11 +40,12 @@ type Vote struct {
 
 // Coverage is the calls that an extended approval would answer for.
 type Coverage struct {
-	Grant     string            `json:"grant" format:"uuid" doc:"The id that the grant would have."`
+	Grant     string            `json:"grant" format:"uuid" doc:"The id of the grant, once it is issued."`
 	Principal string            `json:"principal"`
 	Tool      string            `json:"tool"`
 	Target    string            `json:"target,omitempty" doc:"When absent, it covers calls that have no target."`
-	Session   string            `json:"session" doc:"The session that also: session binds it to."`
+	Session   string            `json:"session,omitempty" doc:"The session that also: session binds it to."`
+	ExpiresAt time.Time         `json:"expires_at,omitzero" doc:"Set by also: hour."`
 	Rules     []string          `json:"rules" doc:"The asks that it answers; the policy's default is empty."`
 	UpTo      map[string]string `json:"up_to,omitempty" doc:"The highest values that it covers. Any other argument may differ."`
 }
@@ -61,19 +63,19 @@ func approvalOf(attempt domain.Attempt) *Approval {
 		approval.Votes = append(approval.Votes, Vote{vote.By, vote.Comment, vote.Also, vote.At})
 	}
 	if ask.State == domain.AskPending {
-		approval.Also = coverageOf(attempt)
+		if offer, err := attempt.Offer(); err == nil {
+			approval.Also = coverageOf(offer, attempt.Session().Name)
+		}
+	} else if issued, _ := attempt.Extended(); len(issued) > 0 {
+		approval.Extended = coverageOf(issued[0], issued[0].Origin.Session)
 	}
 	return approval
 }
 
-func coverageOf(attempt domain.Attempt) *Coverage {
-	grant, err := attempt.Offer()
-	if err != nil {
-		return nil
-	}
+func coverageOf(grant *domain.Grant, session string) *Coverage {
 	coverage := &Coverage{
 		Grant: grant.ID.String(), Principal: grant.Principal, Tool: grant.Tool, Target: grant.Target,
-		Session: attempt.Session().Name, Rules: grant.Origin.Rules, UpTo: map[string]string{},
+		Session: session, ExpiresAt: grant.ExpiresAt, Rules: grant.Origin.Rules, UpTo: map[string]string{},
 	}
 	for name, ceiling := range grant.Origin.Ceilings {
 		coverage.UpTo[name] = ceiling.String()

@@ -1,0 +1,109 @@
+package projections
+
+import (
+	"context"
+	"time"
+
+	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/eventstore"
+)
+
+// feedPage is all of the log that a feed holds at once, however far behind it is.
+const feedPage = 256
+
+// Change is a transaction just after an event that opened an ask or changed its status.
+type Change struct {
+	Position    eventstore.Position
+	Transaction domain.Transaction
+	// Asked is set where the event opened an ask.
+	Asked bool
+}
+
+// Feed follows the log itself, at its reader's pace. It is not safe for concurrent use.
+type Feed struct {
+	store eventstore.Store
+	at    eventstore.Position
+}
+
+// Follow returns a feed of what comes after a position or, with none, of what comes from now on.
+func (v *Views) Follow(ctx context.Context, after *eventstore.Position) (*Feed, error) {
+	head, err := v.store.Head(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case after == nil:
+		return &Feed{v.store, head}, nil
+	case *after > head:
+		return nil, domain.Errorf(domain.ErrInvalid, "the log ends at %d, so %d is no position of it", head, *after)
+	default:
+		return &Feed{v.store, *after}, nil
+	}
+}
+
+// Position is how far the feed has read.
+func (f *Feed) Position() eventstore.Position { return f.at }
+
+// Next gives the changes in the next page of the log, which may be none. At the
+// log's end it first waits for more, as long as its patience lasts.
+func (f *Feed) Next(ctx context.Context, patience time.Duration) ([]Change, error) {
+	waiting, stop := context.WithTimeout(ctx, patience)
+	defer stop()
+	if err := f.store.Await(waiting, f.at); err != nil && waiting.Err() == nil {
+		return nil, err
+	}
+	page, err := f.store.ReadLog(ctx, f.at, feedPage)
+	if err != nil || len(page) == 0 {
+		return nil, err
+	}
+	changes, err := f.changesIn(ctx, page)
+	if err == nil {
+		f.at = page[len(page)-1].Position
+	}
+	return changes, err
+}
+
+func (f *Feed) changesIn(ctx context.Context, page []eventstore.Stored) (changes []Change, err error) {
+	states := map[string]domain.Transaction{}
+	for _, record := range page {
+		if _, isTransaction := domain.TransactionOf(record.Stream); !isTransaction {
+			continue
+		}
+		before, seen := states[record.Stream]
+		if !seen && record.Version > 1 {
+			if before, err = f.stateBefore(ctx, record); err != nil {
+				return nil, err
+			}
+		}
+		entry, err := decode(record)
+		if err != nil {
+			return nil, err
+		}
+		after := before.Evolve(entry)
+		states[record.Stream] = after
+		if _, asked := entry.Event.(*domain.ApprovalRequested); asked || moved(before, after) {
+			changes = append(changes, Change{record.Position, after, asked})
+		}
+	}
+	return changes, nil
+}
+
+// moved leaves out a bare claim, of which its decision will say more.
+func moved(before, after domain.Transaction) bool {
+	was, is := before.Current(), after.Current()
+	return !is.Undecided() && (was.Undecided() || was.Status != is.Status || was.Contradicted != is.Contradicted)
+}
+
+func (f *Feed) stateBefore(ctx context.Context, record eventstore.Stored) (state domain.Transaction, err error) {
+	stream, err := f.store.ReadStream(ctx, record.Stream, 0, 0)
+	if err != nil {
+		return state, err
+	}
+	for _, earlier := range stream[:min(int(record.Version)-1, len(stream))] {
+		entry, err := decode(earlier)
+		if err != nil {
+			return state, err
+		}
+		state = state.Evolve(entry)
+	}
+	return state, nil
+}
