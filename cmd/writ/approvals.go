@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -9,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/writ-kernel/writ/adapters/httpapi"
-	"github.com/writ-kernel/writ/domain"
 )
 
 func (a *app) approvalsCommand() *cobra.Command {
@@ -24,30 +24,30 @@ func (a *app) approvalsCommand() *cobra.Command {
 }
 
 func (a *app) approvals(ctx context.Context, c *client) error {
-	all := httpapi.AskList{Approvals: []httpapi.Ask{}}
-	for cursor := new(""); cursor != nil; {
-		page, err := get[httpapi.AskList](ctx, c, "/v1/approvals?cursor="+url.QueryEscape(*cursor))
-		if err != nil {
-			return err
-		}
-		all.Approvals, cursor = append(all.Approvals, page.Approvals...), page.Next
+	asks, err := getAll(ctx, c, "/v1/approvals", url.Values{}, func(page httpapi.AskList) ([]httpapi.Ask, *string) { return page.Approvals, page.Next })
+	if err != nil {
+		return err
 	}
 	if a.json {
-		return printJSON(a.out, all)
+		return printJSON(a.out, httpapi.AskList{Approvals: asks})
 	}
-	if len(all.Approvals) == 0 {
+	if len(asks) == 0 {
 		fmt.Fprintln(a.out, "No ask is waiting.")
 		return nil
 	}
-	for _, ask := range all.Approvals {
+	for _, ask := range asks {
 		fields := fieldList{a.out}
 		fields.add("ask", string(ask.ID))
 		fields.add("call", ask.Principal+" wants "+ask.Tool)
+		fields.add("session", ask.Session)
 		fields.addJSON("arguments", ask.Arguments)
+		fields.addJSON("granted", ask.Granted)
 		fields.add("why", ask.Decision.Reason)
 		fields.add("needs", describeNeeds(ask.Approval))
 		fields.add("approved by", strings.Join(ask.Approvers, ", "))
 		fields.add("expires", localTime(ask.ExpiresAt))
+		fields.add("would set", pairs(ask.Sets))
+		fields.addChoices(ask.Approval)
 		fmt.Fprintln(a.out)
 	}
 	fmt.Fprintf(a.out, "Answer with 'writ approve ASK%[1]s' or 'writ decline ASK%[1]s'.\n", a.sameFlags())
@@ -66,39 +66,31 @@ func describeNeeds(approval httpapi.Approval) string {
 	return strings.Join(needs, "; ")
 }
 
-// answerBody is the body of POST /v1/approvals/{id}.
-type answerBody struct {
-	Action  domain.Action `json:"action"`
-	Comment string        `json:"comment,omitempty"`
-}
-
-func (a *app) approveCommand() *cobra.Command {
-	return a.answerCommand(domain.ActionAccept, &cobra.Command{
-		Use:   "approve ASK",
-		Short: "Approve an ask",
-		Long: `Approve an ask, by the id that 'writ approvals' shows. After the last approval that it needs, a
-running Writ with the same tool runs the call. With none, it runs when its caller sends it again.`,
-	})
-}
-
-func (a *app) declineCommand() *cobra.Command {
-	return a.answerCommand(domain.ActionDecline, &cobra.Command{Use: "decline ASK", Short: "Decline an ask"})
-}
-
-func (a *app) answerCommand(action domain.Action, command *cobra.Command) *cobra.Command {
-	body := answerBody{Action: action}
-	command.Flags().StringVar(&body.Comment, "comment", "", "`TEXT` to keep with the answer")
-	command.Args = takes(1, "ASK")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		return a.withClient(command.Context(), func(c *client) error {
-			t, err := post[httpapi.Transaction](command.Context(), c, "/v1/approvals/"+idInPath(args[0]), body)
-			if err != nil {
-				return err
-			}
-			return a.printTransaction(t)
-		})
+// addChoices says what an approver of a pending ask can do besides accepting it as it is.
+func (f fieldList) addChoices(approval httpapi.Approval) {
+	f.add("may lower", strings.Join(approval.MayShrink, ", "))
+	if offer := approval.Also; offer != nil {
+		f.add("--also", fmt.Sprintf("would cover %s; in the session %s, or for an hour", describeCoverage(*offer), offer.Session))
 	}
-	return a.asClient(command)
 }
 
-func idInPath(id string) string { return url.PathEscape(strings.TrimSpace(id)) }
+func describeCoverage(coverage httpapi.Coverage) string {
+	text := fmt.Sprintf("%s's calls to %s with no target", coverage.Principal, coverage.Tool)
+	if coverage.Target != "" {
+		text = fmt.Sprintf("%s's calls to %s on %q", coverage.Principal, coverage.Tool, coverage.Target)
+	}
+	if len(coverage.UpTo) > 0 {
+		text += ", up to " + pairs(coverage.UpTo) + " and with any other arguments"
+	} else {
+		text += ", with any arguments"
+	}
+	return text + ", when " + describeRules(coverage.Rules) + " asks"
+}
+
+func describeRules(rules []string) string {
+	names := make([]string, len(rules))
+	for i, rule := range rules {
+		names[i] = cmp.Or(rule, "the default")
+	}
+	return strings.Join(names, " or ")
+}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/writ-kernel/writ/domain"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -50,7 +52,7 @@ func (a *app) check(ctx context.Context) error {
 		return printJSON(a.out, report)
 	}
 	for _, warning := range report.Warnings {
-		fmt.Fprintln(a.errOut, "warning:", visible(warning))
+		fmt.Fprintln(a.errOut, "warning:", domain.Visible(warning))
 	}
 	fmt.Fprintf(a.out, "%s is valid: %s, %s.\n", name, count(report.Tools, "tool"), count(report.Rules, "rule"))
 	return nil

@@ -39,6 +39,26 @@ func (a *app) withClient(ctx context.Context, use func(*client) error) error {
 	return use(&client{base, token(), &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}})
 }
 
+// withPolicy is withClient for what needs the config's namespace, labels, budgets or tools.
+func (a *app) withPolicy(ctx context.Context, use func(*client) error) error {
+	if a.server != "" {
+		return a.withClient(ctx, use)
+	}
+	if err := a.requireDataFolder(); err != nil {
+		return err
+	}
+	loaded, _, err := a.loadConfig()
+	if err != nil {
+		return err
+	}
+	return a.withNode(ctx, func(n *node) error {
+		if err := n.consult(ctx, loaded); err != nil {
+			return err
+		}
+		return use(n.client(localUser()))
+	})
+}
+
 func serverURL(text string) (string, error) {
 	parsed, err := url.Parse(text)
 	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
@@ -56,6 +76,21 @@ func (n *node) client(as domain.Principal) *client {
 
 func get[Out any](ctx context.Context, c *client, path string) (Out, error) {
 	return exchange[Out](ctx, c, http.MethodGet, path, nil)
+}
+
+// getAll follows a list to its end. open gives a page's items and its next.
+func getAll[Page, Item any](ctx context.Context, c *client, path string, query url.Values, open func(Page) ([]Item, *string)) ([]Item, error) {
+	all := []Item{}
+	for cursor := new(""); cursor != nil; {
+		query.Set("cursor", *cursor)
+		page, err := get[Page](ctx, c, path+"?"+query.Encode())
+		if err != nil {
+			return nil, err
+		}
+		items, next := open(page)
+		all, cursor = append(all, items...), next
+	}
+	return all, nil
 }
 
 func post[Out, In any](ctx context.Context, c *client, path string, body In) (out Out, err error) {

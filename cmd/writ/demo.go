@@ -52,11 +52,10 @@ func (a *app) demo(ctx context.Context) error {
 		return err
 	}
 	return scratch.withNode(ctx, func(n *node) error {
-		runtime, err := n.govern(ctx, loaded)
-		if err != nil {
+		if err := n.govern(ctx, loaded); err != nil {
 			return err
 		}
-		n.stayOn(runtime)
+		n.stayOn()
 		fmt.Fprintf(a.out, "An agent refunds orders through Writ, under this config:\n\n%s", indented(text))
 		s := &story{
 			ctx: ctx, out: a.out, payments: endpoint, told: map[string]eventstore.Position{},

@@ -85,7 +85,7 @@ func (s *story) refund(order, amount string) httpapi.Transaction {
 
 func (s *story) approve(t httpapi.Transaction) httpapi.Transaction {
 	return step(s, func() (httpapi.Transaction, error) {
-		answer := answerBody{domain.ActionAccept, "the parcel was lost"}
+		answer := answerBody{Action: domain.ActionAccept, Comment: "the parcel was lost"}
 		if _, err := post[httpapi.Transaction](s.ctx, s.operator, "/v1/approvals/"+string(t.Approval.ID), answer); err != nil {
 			return t, err
 		}

@@ -2,7 +2,10 @@ package main
 
 import (
 	"fmt"
-	"os"
+	"io"
+	"strings"
+
+	"github.com/google/uuid"
 
 	"github.com/writ-kernel/writ/adapters/httpapi"
 	"github.com/writ-kernel/writ/domain"
@@ -25,12 +28,83 @@ func (a *app) printTransaction(t httpapi.Transaction) error {
 	} else {
 		fields.add("error", describeFailure(t.Error))
 	}
+	fields.addAuthority(t)
 	fields.addJSON("result", t.Result)
+	if t.ResultWithheld {
+		fields.add("result", "withheld by a rule")
+	}
 	if t.ResultOmitted != nil {
 		fields.add("result", fmt.Sprintf("%d bytes, too large to keep; its digest is %s", t.ResultOmitted.Size, t.ResultOmitted.Digest))
 	}
 	fields.add("next", a.nextStep(t))
-	return nil
+	return explain(a.out, t)
+}
+
+// addAuthority says what the call was given, and what it costs and changes.
+func (f fieldList) addAuthority(t httpapi.Transaction) {
+	f.addJSON("granted", t.Granted)
+	f.add("narrowed by", strings.Join(t.NarrowedBy, ", "))
+	if t.Permit != uuid.Nil {
+		f.add("permit", t.Permit.String())
+	}
+	if t.Grant != nil {
+		f.add("grant", commented(t.Grant.ID.String(), "backed by "+strings.Join(t.Grant.Approvers, ", ")))
+	}
+	if t.Approval != nil && t.Approval.Extended != nil {
+		f.add("also", describeExtension(*t.Approval.Extended))
+	}
+	switch {
+	case t.Charges != nil && t.Status == domain.StatusBlocked:
+		f.add("charges", "given back")
+	case t.ID == "":
+		f.add("would charge", describeCharges(t))
+	default:
+		f.add("charges", describeCharges(t))
+	}
+	switch t.Status {
+	case domain.StatusExecuted, domain.StatusFailed, domain.StatusUnknown, domain.StatusInFlight, domain.StatusSealed:
+		f.add("sets", pairs(t.Sets))
+	case domain.StatusBlocked:
+	default:
+		f.add("would set", pairs(t.Sets))
+	}
+}
+
+func describeCharges(t httpapi.Transaction) string {
+	charges := make([]string, len(t.Charges))
+	for i, charge := range t.Charges {
+		charges[i] = commented(charge.Amount+" to "+charge.Budget, charge.Scope)
+	}
+	return strings.Join(charges, ", ")
+}
+
+func describeExtension(coverage httpapi.Coverage) string {
+	text := "the grant " + coverage.Grant + " covers " + describeCoverage(coverage)
+	if coverage.Session != "" {
+		text += "; in the session " + coverage.Session
+	}
+	if !coverage.ExpiresAt.IsZero() {
+		text += "; until " + localTime(coverage.ExpiresAt)
+	}
+	return text
+}
+
+// explain prints what a dry run read, and what each rule made of it.
+func explain(out io.Writer, t httpapi.Transaction) error {
+	if t.Explanation == nil {
+		return nil
+	}
+	fields := fieldList{out}
+	fields.add("labels", pairs(t.Explanation.Labels))
+	fields.add("inputs", pairs(t.Explanation.Inputs))
+	rows := make([][]string, len(t.Explanation.Rules))
+	for i, rule := range t.Explanation.Rules {
+		if rows[i] = []string{rule.Rule, "no", string(rule.Verdict), rule.Why}; rule.Applied {
+			rows[i][1] = "yes"
+		}
+	}
+	fmt.Fprintln(out)
+	return printTable(out, "No rule was evaluated.", "RULE APPLIED VERDICT WHY", rows)
 }
 
 func describeStatus(t httpapi.Transaction) string {
@@ -52,36 +126,4 @@ func describeFailure(failure *domain.Failure) string {
 		return ""
 	}
 	return string(failure.Class) + ": " + failure.Message
-}
-
-func (a *app) nextStep(t httpapi.Transaction) string {
-	switch t.Status {
-	case domain.StatusPendingApproval:
-		return "writ approve " + string(t.Approval.ID) + a.sameFlags()
-	case domain.StatusApproved:
-		return "a running Writ with this tool runs it now; with none, it runs when its caller sends it again"
-	case domain.StatusInFlight:
-		return "send it again with --wait; if its process died, it becomes unknown after the tool's time-out"
-	case domain.StatusUnknown:
-		return "check at the tool, then: writ reconcile " + t.ID + " --attempt " + t.Attempt + " --status executed|blocked" + a.sameFlags()
-	default:
-		return ""
-	}
-}
-
-// sameFlags makes a suggested command work on the same Writ as this one.
-func (a *app) sameFlags() (flags string) {
-	for _, flag := range []struct{ name, variable, value string }{
-		{"server", "WRIT_SERVER", a.server}, {"config", "WRIT_CONFIG", a.config},
-		{"data", "WRIT_DATA", a.data}, {"key-file", "WRIT_KEY_FILE", a.keyFile},
-	} {
-		if flag.value != "" && flag.value != os.Getenv(flag.variable) {
-			flags += " --" + flag.name + " " + shellWord(flag.value)
-		}
-	}
-	// A store's URL may hold a password, so it is not repeated.
-	if a.store != "" && a.store != os.Getenv("WRIT_STORE") {
-		flags += " --store …"
-	}
-	return flags
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"net/url"
 	"strconv"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +28,7 @@ func (a *app) ledgerCommand() *cobra.Command {
 			return a.withClient(command.Context(), func(c *client) error { return a.ledger(command.Context(), c, status, int(min(limit, math.MaxInt))) })
 		},
 	}
-	addStatusFlag(command, &status, "only transactions with this `STATUS`, such as unknown", domain.Statuses()...)
+	addChoiceFlag(command, &status, "status", "only transactions with this `STATUS`, such as unknown", domain.Statuses()...)
 	command.Flags().UintVar(&limit, "limit", 100, "list at most `N`; 0 lists all")
 	return a.asClient(command)
 }
@@ -51,18 +50,13 @@ func (a *app) ledger(ctx context.Context, c *client, status string, limit int) e
 	if a.json {
 		return printJSON(a.out, all)
 	}
-	if len(all.Transactions) == 0 {
-		fmt.Fprintln(a.out, "No transactions.")
-		return nil
+	rows := make([][]string, len(all.Transactions))
+	for i, t := range all.Transactions {
+		rows[i] = []string{t.ID, localTime(t.CreatedAt), t.Principal, domain.Clip(t.Tool, 40), domain.Clip(t.Key, 40), describeStatus(t)}
 	}
-	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tTIME\tPRINCIPAL\tTOOL\tKEY\tSTATUS")
-	for _, t := range all.Transactions {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", t.ID, localTime(t.CreatedAt), visible(t.Principal),
-			visible(domain.Clip(t.Tool, 40)), visible(domain.Clip(t.Key, 40)), describeStatus(t))
-	}
+	err := printTable(a.out, "No transactions.", "ID TIME PRINCIPAL TOOL KEY STATUS", rows)
 	if all.Next != nil {
-		fmt.Fprintln(table, "There are older ones; raise --limit to see them.")
+		fmt.Fprintln(a.out, "There are older ones; raise --limit to see them.")
 	}
-	return table.Flush()
+	return err
 }

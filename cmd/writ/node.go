@@ -26,6 +26,8 @@ type node struct {
 	store  eventstore.Store
 	views  *projections.Views
 	kernel *commands.Kernel
+	// runtime is the config that it governs by. A reload replaces it.
+	runtime *config.Runtime
 	// closers undo the node's parts, and run last to first.
 	closers []func() error
 }
@@ -89,37 +91,58 @@ func (n *node) close() (err error) {
 }
 
 // govern starts the config's tools and puts its policy in force.
-func (n *node) govern(ctx context.Context, loaded *config.Config) (*config.Runtime, error) {
+func (n *node) govern(ctx context.Context, loaded *config.Config) error {
 	runtime, err := loaded.Start(os.Environ(), n.app.log)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	n.closers = append(n.closers, runtime.Close)
+	n.runtime = runtime
+	n.closers = append(n.closers, func() error { return n.runtime.Close() })
 	setup := runtime.Setup()
 	setup.AcceptRekey = n.app.acceptRekey
 	if err = n.kernel.Configure(ctx, setup); errors.Is(err, domain.ErrRekey) {
 		err = fmt.Errorf("%w; if that is intended, start once with --accept-rekey", err)
 	}
-	return runtime, err
+	return err
+}
+
+// consult puts the config in force for a command that calls no tool, and so declares no key expression.
+func (n *node) consult(ctx context.Context, loaded *config.Config) error {
+	runtime, err := loaded.Start(os.Environ(), n.app.log)
+	if err != nil {
+		return err
+	}
+	n.closers = append(n.closers, runtime.Close)
+	setup := runtime.Setup()
+	setup.Keys = nil
+	return n.kernel.Configure(ctx, setup)
 }
 
 // stayOn does what a process that stays does besides answering: it feeds the
 // views, resumes, expires and recovers, and reports the config's likely mistakes.
-func (n *node) stayOn(runtime *config.Runtime) {
+func (n *node) stayOn() {
+	runtime := n.runtime
+	n.inBackground(func(ctx context.Context) { n.views.Run(ctx, n.app.log) })
+	n.inBackground(func(ctx context.Context) { n.kernel.Serve(ctx, n.views) })
+	n.inBackground(func(ctx context.Context) { n.warn(ctx, runtime) })
+}
+
+// inBackground runs work until the node closes, which waits for it.
+func (n *node) inBackground(work func(context.Context)) {
 	ctx, stop := context.WithCancel(context.Background())
-	var loops sync.WaitGroup
-	loops.Go(func() { n.views.Run(ctx, n.app.log) })
-	loops.Go(func() { n.kernel.Serve(ctx, n.views) })
-	loops.Go(func() {
-		for _, warning := range runtime.Warnings(ctx) {
-			if ctx.Err() == nil {
-				n.app.log.Warn(warning)
-			}
-		}
-	})
+	var working sync.WaitGroup
+	working.Go(func() { work(ctx) })
 	n.closers = append(n.closers, func() error {
 		stop()
-		loops.Wait()
+		working.Wait()
 		return nil
 	})
+}
+
+func (n *node) warn(ctx context.Context, runtime *config.Runtime) {
+	for _, warning := range runtime.Warnings(ctx) {
+		if ctx.Err() == nil {
+			n.app.log.Warn(warning)
+		}
+	}
 }

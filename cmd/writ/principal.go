@@ -35,14 +35,8 @@ func localUser() domain.Principal {
 	return domain.Principal{Name: "local:" + name, Roles: []domain.Role{domain.RoleApprover, domain.RoleOperator, domain.RoleAuditor}}
 }
 
-// agent is a local caller, and the tools that it calls.
-type agent struct {
-	principal domain.Principal
-	runtime   *config.Runtime
-}
-
 // withAgent opens a node that governs the config's tools for a local caller.
-func (a *app) withAgent(ctx context.Context, use func(*node, agent) error) error {
+func (a *app) withAgent(ctx context.Context, use func(*node, domain.Principal) error) error {
 	loaded, _, err := a.loadConfig()
 	if err != nil {
 		return err
@@ -52,10 +46,9 @@ func (a *app) withAgent(ctx context.Context, use func(*node, agent) error) error
 		return err
 	}
 	return a.withNode(ctx, func(n *node) error {
-		runtime, err := n.govern(ctx, loaded)
-		if err != nil {
+		if err := n.govern(ctx, loaded); err != nil {
 			return err
 		}
-		return use(n, agent{principal, runtime})
+		return use(n, principal)
 	})
 }

@@ -36,7 +36,7 @@ good. 'blocked' says that nothing ran, and lets the caller try again.`,
 			return a.withClient(command.Context(), func(c *client) error { return a.reconcile(command.Context(), c, args[0], body) })
 		},
 	}
-	addStatusFlag(command, &body.Status, "executed or blocked", domain.StatusExecuted, domain.StatusBlocked)
+	addChoiceFlag(command, &body.Status, "status", "executed or blocked", domain.StatusExecuted, domain.StatusBlocked)
 	command.Flags().StringVar(&body.Note, "note", "", "`TEXT` that says how you know")
 	command.Flags().StringVar(&attempt, "attempt", "", "refuse unless the attempt with this `ID`, the one that you checked, is still the latest")
 	_ = command.MarkFlagRequired("status")

@@ -50,12 +50,18 @@ See it work with 'writ demo'. Start your own with 'writ init'.`,
 	flags.StringVar(&a.keyFile, "key-file", "", "signing key `FILE`, created if missing (default signing.key in the data folder) [$WRIT_KEY_FILE]")
 	root.AddCommand(
 		a.serveCommand(), a.mcpCommand(), a.initCommand(), a.checkCommand(), a.demoCommand(),
-		a.callCommand(), a.approvalsCommand(), a.approveCommand(), a.declineCommand(), a.reconcileCommand(),
+		a.callCommand(), a.evaluateCommand(), a.approvalsCommand(), a.approveCommand(), a.declineCommand(), a.reconcileCommand(),
 		a.ledgerCommand(), a.showCommand(), a.rebuildCommand(),
+		a.sessionsCommand(), a.budgetsCommand(), a.permitCommand(), a.grantCommand(),
 	)
 	for _, command := range root.Commands() {
-		command.ValidArgsFunction = cobra.NoFileCompletions
+		for _, member := range append([]*cobra.Command{command}, command.Commands()...) {
+			if member.ValidArgs == nil && member.ValidArgsFunction == nil {
+				member.ValidArgsFunction = cobra.NoFileCompletions
+			}
+		}
 	}
+	addHelp(root)
 	addCompletion(root)
 	return root
 }

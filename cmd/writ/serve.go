@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,7 +28,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Serve the HTTP API, and MCP at /mcp",
 		Long: `Serve the HTTP API, and MCP at /mcp. While it runs, it also runs approved calls, expires
-asks and recovers calls whose process died. SIGTERM or Ctrl-C lets running calls finish.`,
+asks and recovers calls whose process died. SIGTERM or Ctrl-C lets running calls finish.
+SIGHUP reloads the config.`,
 		Args: takes(0),
 		RunE: func(command *cobra.Command, _ []string) error { return a.serve(command.Context()) },
 	}
@@ -37,11 +39,9 @@ asks and recovers calls whose process died. SIGTERM or Ctrl-C lets running calls
 }
 
 func (a *app) serve(ctx context.Context) error {
+	hangUps, stop := notifyHangUps()
+	defer stop()
 	loaded, name, err := a.loadConfig()
-	if err != nil {
-		return err
-	}
-	credentials, err := loaded.Credentials(os.Getenv)
 	if err != nil {
 		return err
 	}
@@ -50,32 +50,50 @@ func (a *app) serve(ctx context.Context) error {
 		return fmt.Errorf("%w; give another HOST:PORT with --listen", err)
 	}
 	defer listener.Close()
-	loopback := listener.Addr().(*net.TCPAddr).IP.IsLoopback()
-	if _, anonymous := credentials.Anonymous(); anonymous && !loopback {
-		return fmt.Errorf("%s sets anonymous, which is only for a loopback listener, and %s is none", name, a.listen)
+	gate := &gate{loopback: listener.Addr().(*net.TCPAddr).IP.IsLoopback()}
+	admit, err := gate.prepare(loaded)
+	if err != nil {
+		return err
 	}
+	admit()
 	return a.withNode(ctx, func(n *node) error {
-		runtime, err := n.govern(ctx, loaded)
-		if err != nil {
+		if err := n.govern(ctx, loaded); err != nil {
 			return err
 		}
-		n.stayOn(runtime)
+		n.stayOn()
+		n.reloadOn(hangUps, gate.prepare)
 		fmt.Fprintf(a.errOut, "writ: listening on http://%s with %s\n", listener.Addr(), name)
 		return n.listen(ctx, listener, httpapi.New(httpapi.Options{
-			Kernel: n.kernel, Views: n.views, Authenticate: authenticator(credentials), Loopback: loopback,
+			Kernel: n.kernel, Views: n.views, Authenticate: gate.authenticate, Loopback: gate.loopback, Stopping: ctx.Done(),
 			MCP:     mcpdoor.Handler(n.kernel, mcpdoor.Options{Version: version(), Log: a.log}),
 			Version: version(), Log: a.log,
 		}))
 	})
 }
 
-func authenticator(credentials config.Credentials) func(string) (domain.Principal, bool) {
-	return func(token string) (domain.Principal, bool) {
-		if token == "" {
-			return credentials.Anonymous()
-		}
-		return credentials.Authenticate(token)
+// gate knows the principals of a listener.
+type gate struct {
+	loopback    bool
+	credentials atomic.Pointer[config.Credentials]
+}
+
+// prepare reads a config's tokens, which count once admit is called.
+func (g *gate) prepare(loaded *config.Config) (admit func(), err error) {
+	credentials, err := loaded.Credentials(os.Getenv)
+	if err != nil {
+		return nil, err
 	}
+	if _, anonymous := credentials.Anonymous(); anonymous && !g.loopback {
+		return nil, errors.New("the config sets anonymous, which is only for a loopback listener, and --listen names none")
+	}
+	return func() { g.credentials.Store(&credentials) }, nil
+}
+
+func (g *gate) authenticate(token string) (domain.Principal, bool) {
+	if token == "" {
+		return g.credentials.Load().Anonymous()
+	}
+	return g.credentials.Load().Authenticate(token)
 }
 
 // listen serves until the context ends, and then until running calls have been answered.

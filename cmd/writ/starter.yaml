@@ -21,6 +21,7 @@ tools:
     description: Refund an order. This example only echoes its arguments.
     command: [cat] # or http: {url: "https://payments.example/refunds"}
     key: args.order_id # one refund an order, however often it is sent
+    retry_blocked: true # a refused order may be sent again, such as with a lower amount
     schema:
       type: object
       required: [order_id, amount]

@@ -2,37 +2,25 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
+	"text/tabwriter"
 	"time"
-	"unicode"
-	"unicode/utf16"
+
+	"github.com/writ-kernel/writ/domain"
 )
 
-// visible spells out, as JSON would, each character that a terminal would obey
-// or hide: controls, line breaks, and those that are invisible or change direction.
-func visible(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
-			shown.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&shown, `\u%04x`, unit)
-		}
-	}
-	return shown.String()
-}
-
-// visibleLines is visible for text whose line breaks are Writ's own.
+// visibleLines is domain.Visible for text whose line breaks are Writ's own.
 func visibleLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = visible(line)
+		lines[i] = domain.Visible(line)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -57,7 +45,7 @@ const (
 	maxInlineJSON, maxIndentedJSON = 80, 64 << 10
 )
 
-func (f fieldList) add(name, value string) { f.addLines(name, visible(value)) }
+func (f fieldList) add(name, value string) { f.addLines(name, domain.Visible(value)) }
 
 func (f fieldList) addJSON(name string, value json.RawMessage) {
 	var indented bytes.Buffer
@@ -74,6 +62,32 @@ func (f fieldList) addLines(name, value string) {
 	}
 }
 
+// printTable prints a heading and rows in columns, or else the text for no rows.
+func printTable(out io.Writer, empty, heading string, rows [][]string) error {
+	if len(rows) == 0 {
+		_, err := fmt.Fprintln(out, empty)
+		return err
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, strings.ReplaceAll(heading, " ", "\t"))
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = cmp.Or(domain.Visible(cell), "-")
+		}
+		fmt.Fprintln(table, strings.Join(row, "\t"))
+	}
+	return table.Flush()
+}
+
+// pairs spells values by name, in the order of their names.
+func pairs(values map[string]string) string {
+	var spelt []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		spelt = append(spelt, name+"="+shellWord(values[name]))
+	}
+	return strings.Join(spelt, " ")
+}
+
 func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -81,7 +95,13 @@ func count(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-func localTime(at time.Time) string { return at.Local().Format(time.DateTime) }
+// localTime is empty for the zero time.
+func localTime(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.Local().Format(time.DateTime)
+}
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 

@@ -31,23 +31,24 @@ func synopsis(command *cobra.Command) string {
 	return command.Parent().CommandPath() + " " + command.Use
 }
 
-// choice is a flag that takes one of a few statuses.
+// choice is a flag that takes one of a few words.
 type choice struct {
+	name    string
 	value   *string
 	allowed []string
 }
 
-func addStatusFlag(command *cobra.Command, value *string, usage string, statuses ...domain.Status) {
-	flag := choice{value: value}
-	for _, status := range statuses {
-		flag.allowed = append(flag.allowed, string(status))
+func addChoiceFlag[Word ~string](command *cobra.Command, value *string, name, usage string, words ...Word) {
+	flag := choice{name: name, value: value}
+	for _, word := range words {
+		flag.allowed = append(flag.allowed, string(word))
 	}
-	command.Flags().Var(flag, "status", usage)
-	_ = command.RegisterFlagCompletionFunc("status", cobra.FixedCompletions(flag.allowed, cobra.ShellCompDirectiveNoFileComp))
+	command.Flags().Var(flag, name, usage)
+	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(flag.allowed, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (c choice) String() string { return *c.value }
-func (choice) Type() string     { return "STATUS" }
+func (c choice) Type() string   { return strings.ToUpper(c.name) }
 
 func (c choice) Set(text string) error {
 	if *c.value = strings.ToLower(text); !slices.Contains(c.allowed, *c.value) {
@@ -66,4 +67,48 @@ func addCompletion(root *cobra.Command) {
 	}
 	// Only a command that can run has its arguments checked.
 	completion.Run = func(*cobra.Command, []string) {}
+}
+
+// nonEmpty is a flag whose absence means something else, such as no key or any
+// principal. An unset shell variable must not pass for that.
+type nonEmpty struct{ value *string }
+
+func addNonEmptyFlag(command *cobra.Command, value *string, name, usage string) {
+	command.Flags().Var(nonEmpty{value}, name, usage)
+}
+
+func (n nonEmpty) String() string { return *n.value }
+func (nonEmpty) Type() string     { return "string" }
+
+func (n nonEmpty) Set(text string) error {
+	if *n.value = text; text == "" {
+		return errors.New("it is empty; give a value, or leave the flag out")
+	}
+	return nil
+}
+
+// group makes a command that only holds others, and fails unless one is named.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{Use: name, Short: short, Run: func(*cobra.Command, []string) {}}
+	command.AddCommand(commands...)
+	command.Args = func(*cobra.Command, []string) error {
+		names := make([]string, len(commands))
+		for i, member := range commands {
+			names[i] = member.Name()
+		}
+		return fmt.Errorf("name one of: %s", strings.Join(names, ", "))
+	}
+	return command
+}
+
+// addHelp makes an unknown topic an error, where Cobra would succeed.
+func addHelp(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		if _, rest, err := root.Find(topic); err != nil || len(rest) > 0 {
+			return fmt.Errorf("there is no command %q; 'writ help' lists them", strings.Join(topic, " "))
+		}
+		return nil
+	}
 }

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"os"
+
+	"github.com/writ-kernel/writ/adapters/httpapi"
+	"github.com/writ-kernel/writ/domain"
+)
+
+// nextStep says what can be done about a call that has not simply run.
+func (a *app) nextStep(t httpapi.Transaction) string {
+	switch t.Status {
+	case domain.StatusPendingApproval:
+		return "writ approve " + string(t.Approval.ID) + a.sameFlags()
+	case domain.StatusBlocked:
+		if t.Replayed {
+			return "nothing ran, and this is the earlier answer; --retry has the call judged afresh"
+		}
+		if t.Key != "" {
+			return "nothing ran; its caller can try this key again, also with other arguments, by --retry"
+		}
+		return ""
+	case domain.StatusDeferred:
+		return "its caller sends it again later, and it is judged again"
+	case domain.StatusApproved:
+		if t.Approval.Redeem {
+			return "its caller sends it again to redeem the approval, before " + localTime(t.Approval.ExpiresAt)
+		}
+		return "a running Writ with this tool runs it now; with none, it runs when its caller sends it again"
+	case domain.StatusInFlight:
+		return "send it again with --wait; if its process died, it becomes unknown after the tool's time-out"
+	case domain.StatusUnknown:
+		return "check at the tool, then: writ reconcile " + t.ID + " --attempt " + t.Attempt + " --status executed|blocked" + a.sameFlags()
+	default:
+		return ""
+	}
+}
+
+// sameFlags makes a suggested command work on the same Writ as this one.
+func (a *app) sameFlags() (flags string) {
+	for _, flag := range []struct{ name, variable, value string }{
+		{"server", "WRIT_SERVER", a.server}, {"config", "WRIT_CONFIG", a.config},
+		{"data", "WRIT_DATA", a.data}, {"key-file", "WRIT_KEY_FILE", a.keyFile},
+	} {
+		if flag.value != "" && flag.value != os.Getenv(flag.variable) {
+			flags += " --" + flag.name + " " + shellWord(flag.value)
+		}
+	}
+	// A store's URL may hold a password, so it is not repeated.
+	if a.store != "" && a.store != os.Getenv("WRIT_STORE") {
+		flags += " --store …"
+	}
+	return flags
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/writ-kernel/writ/adapters/httpapi"
+	"github.com/writ-kernel/writ/domain"
+)
+
+// timeline is a transaction's events and its repeats, in the log's order.
+func timeline(ctx context.Context, c *client, id string) ([]httpapi.Event, error) {
+	history, err := get[httpapi.EventList](ctx, c, "/v1/transactions/"+id+"/events")
+	events := slices.Concat(history.Events, history.Repeats)
+	slices.SortFunc(events, func(x, y httpapi.Event) int { return cmp.Compare(x.Position, y.Position) })
+	return events, err
+}
+
+func printTimeline(out io.Writer, events []httpapi.Event, timeLayout string) {
+	for _, event := range events {
+		stored, _ := json.Marshal(event)
+		// An event that only a newer server knows is still listed, by its name.
+		entry, _ := domain.DecodeEntry(event.Type, stored)
+		fmt.Fprintf(out, "%s  %-17s  %s\n", event.At.Local().Format(timeLayout), domain.Visible(event.Type), domain.Visible(tell(entry.Event)))
+	}
+}
+
+// tell puts an event into words.
+func tell(event domain.Event) string {
+	switch e := event.(type) {
+	case *domain.ExecutionClaimed:
+		return fmt.Sprintf("%s called %s with %s", e.Principal.Name, e.Tool.Name, domain.Clip(string(e.Arguments), 80))
+	case *domain.Refused:
+		return describeFailure(&e.Failure)
+	case *domain.ApprovalRequested:
+		return clauses(e.Ruling.Reason, tellNarrowing(&e.Ruling), prefixed("would set ", pairs(e.Ruling.Sets)))
+	case *domain.Deferred:
+		return e.Ruling.Reason
+	case *domain.Elicited:
+		return "its caller was shown the ask"
+	case *domain.Fenced:
+		return "voided " + count(len(e.Holds), "hold") + " whose seal had not come"
+	case *domain.Approved:
+		return clauses(commented("by "+e.By, e.Comment), prefixed("lowered to ", domain.Clip(string(e.Arguments), 80)), prefixed("also for the ", string(e.Also)))
+	case *domain.Declined:
+		return commented(string(e.Action)+" by "+e.By, e.Comment)
+	case *domain.Expired:
+		return "nothing ran"
+	case *domain.Sealed:
+		return tellSeal(e)
+	case *domain.ActuationStarted:
+		return "the tool may act from here, for up to " + e.Timeout.String()
+	case *domain.OutcomeRecorded:
+		if e.Review != nil {
+			return clauses(commented(string(e.Status), describeFailure(e.Failure)), prefixed("its result sets ", pairs(e.Review.Sets)))
+		}
+		return commented(string(e.Status), describeFailure(e.Failure))
+	case *domain.Abandoned:
+		return commented(string(e.Status), e.Failure.Message)
+	case *domain.Reconciled:
+		return commented(string(e.Status)+", found by "+e.By, e.Note)
+	case *domain.Resubmitted:
+		return fmt.Sprintf("%s sent it again and was told %s", e.Principal, e.Status)
+	case *domain.KeyConflicted:
+		return e.Principal + " used its key for a different call"
+	default:
+		return ""
+	}
+}
+
+func tellSeal(seal *domain.Sealed) string {
+	ruling := &seal.Ruling
+	told := []string{ruling.Reason, tellNarrowing(ruling), prefixed("sets ", pairs(ruling.Sets))}
+	if ruling.Grant != nil {
+		told[0] = "the grant " + ruling.Grant.ID.String() + " covers " + ruling.Reason
+	} else if ruling.Verdict == domain.VerdictAsk {
+		told[0] = "judged again; the approval covers " + ruling.Reason
+	}
+	for _, charge := range seal.Charges {
+		if charge.Account.Budget != "" {
+			told = append(told, fmt.Sprintf("reserves %s of %s", charge.Amount, charge.Account.Budget))
+		}
+	}
+	return clauses(told...)
+}
+
+func tellNarrowing(ruling *domain.Ruling) string {
+	if len(ruling.NarrowedBy) == 0 {
+		return ""
+	}
+	return "narrowed by " + strings.Join(ruling.NarrowedBy, ", ") + " to " + domain.Clip(string(ruling.Granted), 80)
+}
+
+// clauses joins those that are not empty.
+func clauses(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+}
+
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
+}
+
+func commented(text, comment string) string {
+	if comment == "" {
+		return text
+	}
+	return text + " (" + comment + ")"
+}
