@@ -20,7 +20,7 @@ import (
 const oldRevision = "2025-06-18"
 
 // authenticated stands in for the middleware that a door is mounted behind. No token is the agent.
-func authenticated(door http.Handler) http.Handler {
+func authenticated(agent domain.Principal, door http.Handler) http.Handler {
 	principals := map[string]domain.Principal{"": agent, "Bearer agent": agent, "Bearer other": other, "Bearer manager": manager}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if principal, ok := principals[r.Header.Get("Authorization")]; ok {
@@ -30,7 +30,7 @@ func authenticated(door http.Handler) http.Handler {
 	})
 }
 
-func (w *world) handler() http.Handler { return authenticated(Handler(w.kernel, w.options)) }
+func (w *world) handler() http.Handler { return authenticated(w.caller, Handler(w.kernel, w.options)) }
 
 func listen(t *testing.T, handler http.Handler) string {
 	mux := http.NewServeMux()
@@ -69,7 +69,7 @@ func startPipe(t *testing.T, run func(context.Context, io.Reader, io.Writer) err
 
 func (w *world) serve(t *testing.T) *pipe {
 	return startPipe(t, func(ctx context.Context, in io.Reader, out io.Writer) error {
-		return Serve(ctx, w.kernel, agent, w.options, in, out)
+		return Serve(ctx, w.kernel, w.caller, w.options, in, out)
 	})
 }
 
@@ -119,18 +119,24 @@ const sessionlessMeta = `"_meta":{"` + mcp.MetaKeyProtocolVersion + `":"` + firs
 // client is the SDK's.
 type client struct {
 	*mcp.ClientSession
-	t *testing.T
+	transport mcp.Transport
+	t         *testing.T
 }
 
 func connect(t *testing.T, transport mcp.Transport, revision string) *client {
 	t.Helper()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: revision})
+	return connectWith(t, transport, revision, nil)
+}
+
+func connectWith(t *testing.T, transport mcp.Transport, revision string, options *mcp.ClientOptions) *client {
+	t.Helper()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, options).Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: revision})
 	check(t, err)
 	t.Cleanup(func() { session.Close() })
 	if got := session.InitializeResult().ProtocolVersion; got != revision {
 		t.Fatalf("agreed on %s, want %s", got, revision)
 	}
-	return &client{session, t}
+	return &client{session, transport, t}
 }
 
 var doors = map[string]func(*testing.T, *world) mcp.Transport{
@@ -168,14 +174,24 @@ func atEveryPipe(t *testing.T, test func(*testing.T, *world, *pipe)) {
 type reply struct {
 	text    string
 	isError bool
+	whole   *mcp.CallToolResult
 	wire.Transaction
 }
 
 func (c *client) call(name string, meta mcp.Meta) reply {
 	c.t.Helper()
-	result, err := c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: name, Arguments: object{"n": 1}, Meta: meta})
+	return c.callWith(name, object{"n": 1}, meta)
+}
+
+func (c *client) callWith(name string, arguments object, meta mcp.Meta) reply {
+	c.t.Helper()
+	return c.replyOf(c.CallTool(c.t.Context(), &mcp.CallToolParams{Name: name, Arguments: arguments, Meta: meta}))
+}
+
+func (c *client) replyOf(result *mcp.CallToolResult, err error) reply {
+	c.t.Helper()
 	check(c.t, err)
-	got := reply{isError: result.IsError}
+	got := reply{isError: result.IsError, whole: result}
 	for _, content := range result.Content {
 		got.text += fmt.Sprintln(content.(*mcp.TextContent).Text)
 	}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/writ-kernel/writ/adapters/internal/wire"
 	"github.com/writ-kernel/writ/commands"
+	"github.com/writ-kernel/writ/domain"
 )
 
 // maxHold is under the 60 seconds after which many clients give up.
@@ -36,6 +36,7 @@ type door struct {
 	server *mcp.Server
 	log    *slog.Logger
 	hold   time.Duration
+	forms  openForms
 }
 
 func newDoor(kernel *commands.Kernel, options Options) *door {
@@ -55,7 +56,7 @@ func (d *door) answerTools(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.ListToolsRequest:
 			return d.listTools(ctx).forRevision(request.ProtocolVersion()), nil
 		case *mcp.CallToolRequest:
-			result, err := d.callTool(ctx, visitIn(request.Extra))
+			result, err := d.callTool(ctx, request)
 			if err != nil {
 				return nil, err
 			}
@@ -66,7 +67,8 @@ func (d *door) answerTools(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-func (d *door) callTool(ctx context.Context, v *visit) (*result, error) {
+func (d *door) callTool(ctx context.Context, request *mcp.CallToolRequest) (*result, error) {
+	v := visitIn(request.Extra)
 	call, err := v.call()
 	if err != nil {
 		return d.turnAway(err)
@@ -80,16 +82,42 @@ func (d *door) callTool(ctx context.Context, v *visit) (*result, error) {
 			v.end(errHungUp)
 		}
 	})()
-	answer, err := d.kernel.Execute(v.ctx, commands.Request{Call: call, Wait: d.hold, HoldDelivery: true})
-	if err != nil {
+	answer, form, err := d.execute(v, call, request)
+	switch {
+	case err != nil:
 		return d.turnAway(err)
+	case form != nil && request.ProtocolVersion() >= firstSessionless:
+		return inputRequired(form), nil
 	}
-	reply := d.resultOf(ctx, answer)
-	transaction := wire.Of(answer)
-	transaction.Arguments, transaction.Result = nil, nil
-	reply.Meta["writ/transaction"] = transaction
+	told := telling{Attempt: answer.Transaction.Current(), sent: call.Arguments, formOpen: form != nil}
+	if told.Status != domain.StatusExecuted || answer.Result == nil {
+		told.tool = d.tool(ctx, call.Tool)
+	}
 	v.answer.Store(&answer)
-	return reply, nil
+	return told.result(answer), nil
+}
+
+// execute also gives the form of an ask that is still pending, if the client is to have one.
+func (d *door) execute(v *visit, call domain.Call, request *mcp.CallToolRequest) (commands.Answer, *domain.Elicited, error) {
+	var state domain.AskID
+	inRounds := request.ProtocolVersion() >= firstSessionless
+	if inRounds {
+		state = domain.AskID(request.Params.RequestState)
+	}
+	elicits := call.Principal.Attended && showsForms(request.ClientCapabilities())
+	if !elicits && state == "" {
+		answer, err := d.kernel.Execute(v.ctx, commands.Request{Call: call, Wait: d.hold, HoldDelivery: true})
+		return answer, nil, err
+	}
+	if !elicits {
+		return commands.Answer{}, nil, errForeignState
+	}
+	a := &attendance{door: d, visit: v, call: call, until: time.Now().Add(d.hold), inRounds: inRounds}
+	answer, err := a.run(state)
+	if err != nil || a.form == nil || !pending(answer.Transaction.Current(), a.form.Ask) {
+		return answer, nil, err
+	}
+	return answer, a.form, nil
 }
 
 // delivered is called once the response to a visit has been flushed. A client

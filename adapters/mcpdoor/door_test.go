@@ -29,7 +29,7 @@ func TestEveryRevisionIsServed(t *testing.T) {
 				if got.Principal != agent.Name || got.Receipt == "" || got.Arguments != nil || got.Result != nil {
 					t.Errorf("transaction: %+v", got.Transaction)
 				}
-				if hasSession := name == "stdio" || revision < firstSessionless; (got.Session != "") != hasSession || (c.ID() != "" && got.Session != c.ID()) {
+				if hasSession := name != "HTTP" || revision < firstSessionless; (got.Session != "") != hasSession || (c.ID() != "" && got.Session != c.ID()) {
 					t.Errorf("session %q, and the transport's is %q", got.Session, c.ID())
 				}
 			})
@@ -101,7 +101,7 @@ func TestWhatAModelIsTold(t *testing.T) {
 			{"read", domain.StatusExecuted, false, []string{"plain text\n"}},
 			{"forbidden", domain.StatusBlocked, true, []string{"denied: never: not today", "Nothing has run", "another way"}},
 			{"nonesuch", domain.StatusBlocked, true, []string{"unknown_tool", "List the tools"}},
-			{"down", domain.StatusBlocked, true, []string{"unreachable: the cause", "send the call again", "writ/retry"}},
+			{"down", domain.StatusBlocked, true, []string{"unreachable: the cause", "this same answer", "writ/retry"}},
 			{"failing", domain.StatusFailed, true, []string{"called and failed", "its own words"}},
 			{"crm_error", domain.StatusFailed, true, []string{"no such order"}},
 			{"lost", domain.StatusUnknown, true, []string{"may have acted", "Do not work around it", "`writ reconcile "}},

@@ -2,6 +2,7 @@ package mcpdoor
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -44,17 +45,17 @@ func (h *httpDoor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch forbidden := principal.Require(domain.RoleAgent); {
 	case !known:
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		writeProblem(w, http.StatusUnauthorized, "a bearer token is required")
+		writeProblem(w, http.StatusUnauthorized, "unauthenticated", "a bearer token is required")
 	case forbidden != nil:
-		writeProblem(w, http.StatusForbidden, forbidden.Error())
+		writeProblem(w, http.StatusForbidden, "forbidden", forbidden.Error())
 	case r.Method == http.MethodPost:
 		h.post(w, r, principal)
 	case r.Method == http.MethodDelete:
-		serveVisit(h.sessions, w, r, newVisit(r.Context(), principal, "", nil))
+		serveVisit(h.sessions, w, r, newVisit(r.Context(), principal, "", nil), nil)
 	default:
 		// Writ says nothing unasked, and an open stream would hold up a shutdown.
 		w.Header().Set("Allow", "POST, DELETE")
-		writeProblem(w, http.StatusMethodNotAllowed, "Writ offers no stream here")
+		writeProblem(w, http.StatusMethodNotAllowed, "method_not_allowed", "Writ offers no stream here")
 	}
 }
 
@@ -65,7 +66,7 @@ func (h *httpDoor) post(w http.ResponseWriter, r *http.Request, principal domain
 		return
 	}
 	if err != nil {
-		writeProblem(w, http.StatusBadRequest, "the body could not be read")
+		writeProblem(w, http.StatusBadRequest, "invalid_request", "the body could not be read")
 		return
 	}
 	message, refusal := decode(body)
@@ -73,52 +74,46 @@ func (h *httpDoor) post(w http.ResponseWriter, r *http.Request, principal domain
 		writeRefusal(w, http.StatusBadRequest, refusal)
 		return
 	}
-
-	v, handler := newVisit(r.Context(), principal, r.Header.Get(headerSession), body), h.sessions
-	if r.Header.Get(headerRevision) >= firstSessionless {
-		v.session, handler = "", h.sessionless
-		switch request, ok := message.(*jsonrpc.Request); {
-		case ok && request.Method == methodCall:
-			defer h.cancellable.add(request.ID, v, r.Context().Done())()
-		case ok && request.Method == methodCancelled:
-			h.cancellable.cancel(principal, cancelledID(request))
+	switch message := message.(type) {
+	case *jsonrpc.Request:
+		h.request(w, r, newVisit(r.Context(), principal, r.Header.Get(headerSession), body), message)
+	case *jsonrpc.Response:
+		if h.hear(r.Context(), principal, r.Header.Get(headerSession), message) != nil {
+			writeProblem(w, http.StatusServiceUnavailable, "unavailable", "Writ could not record the answer; send it again later")
+			return
 		}
+		w.WriteHeader(http.StatusAccepted)
 	}
-	serveVisit(handler, &deliveryWriter{ResponseWriter: w, door: h.door, visit: v, client: r.Context()}, r, v)
 }
 
-func serveVisit(handler http.Handler, w http.ResponseWriter, r *http.Request, v *visit) {
+func (h *httpDoor) request(w http.ResponseWriter, r *http.Request, v *visit, request *jsonrpc.Request) {
+	handler := h.sessions
+	if r.Header.Get(headerRevision) >= firstSessionless {
+		v.connection, handler = "", h.sessionless
+		switch request.Method {
+		case methodCall:
+			defer h.cancellable.add(request.ID, v, r.Context().Done())()
+		case methodCancelled:
+			h.cancellable.cancel(v.principal, cancelledID(request))
+		}
+	}
+	response := &stream{ResponseWriter: w, door: h.door, visit: v, client: r.Context()}
+	defer response.close()
+	v.session, v.write = cmp.Or(r.Header.Get(headerWritSession), v.connection), response.event
+	body := v.message
+	if hideAnswers(request) {
+		body, _ = jsonrpc.EncodeMessage(request)
+	}
+	serveVisit(handler, response, r, v, body)
+}
+
+func serveVisit(handler http.Handler, w http.ResponseWriter, r *http.Request, v *visit, body []byte) {
 	r = r.Clone(r.Context())
-	r.Body = io.NopCloser(bytes.NewReader(v.message))
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	// Only this middleware can give the SDK a TokenInfo, and it wants a token even of the anonymous.
 	r.Header.Set("Authorization", "Bearer checked")
 	vouch := func(context.Context, string, *http.Request) (*auth.TokenInfo, error) { return v.tokenInfo(), nil }
 	auth.RequireBearerToken(vouch, &auth.RequireBearerTokenOptions{AllowMissingExpiration: true})(handler).ServeHTTP(w, r)
-}
-
-// deliveryWriter notices when a call's answer has been flushed to a client that is still there.
-type deliveryWriter struct {
-	http.ResponseWriter
-	door    *door
-	visit   *visit
-	client  context.Context
-	written bool
-}
-
-func (w *deliveryWriter) Write(data []byte) (int, error) {
-	answering := w.visit.answer.Load() != nil && w.client.Err() == nil
-	n, err := w.ResponseWriter.Write(data)
-	w.written = answering && err == nil
-	return n, err
-}
-
-// FlushError is what http.ResponseController calls, as the SDK does after each event.
-func (w *deliveryWriter) FlushError() error {
-	err := http.NewResponseController(w.ResponseWriter).Flush()
-	if err == nil && w.written {
-		w.door.delivered(w.visit)
-	}
-	return err
 }
 
 func writeRefusal(w http.ResponseWriter, status int, refusal *jsonrpc.Response) {
@@ -128,8 +123,10 @@ func writeRefusal(w http.ResponseWriter, status int, refusal *jsonrpc.Response) 
 	_, _ = w.Write(body)
 }
 
-func writeProblem(w http.ResponseWriter, status int, detail string) {
+func writeProblem(w http.ResponseWriter, status int, code, detail string) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(object{"title": http.StatusText(status), "status": status, "detail": detail})
+	_ = json.NewEncoder(w).Encode(object{
+		"type": "urn:writ:problem:" + code, "title": http.StatusText(status), "status": status, "detail": detail, "code": code,
+	})
 }

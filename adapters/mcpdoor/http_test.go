@@ -58,6 +58,8 @@ func TestRequestsThatAreTurnedAway(t *testing.T) {
 			t.Errorf("%s: got %d %s", refused.name, got.Code, got.Body)
 		}
 	}
+	wantParts(t, send(t.Context(), handler, http.MethodPost, initialize, "Authorization", "Bearer manager").Body.String(),
+		`"type":"urn:writ:problem:forbidden"`, `"code":"forbidden"`)
 	w.wantEffects(t, 0)
 }
 

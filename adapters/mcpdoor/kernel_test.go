@@ -1,6 +1,7 @@
 package mcpdoor
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"encoding/json"
@@ -34,6 +35,8 @@ type world struct {
 	kernel  *commands.Kernel
 	store   *memory.Store
 	options Options
+	// caller is who the doors take a client for.
+	caller  domain.Principal
 	tools   []*commands.Tool
 	effects atomic.Int64
 
@@ -111,7 +114,7 @@ func (w *world) addTools() {
 
 func newWorld(t *testing.T) *world {
 	w := &world{
-		store: memory.New(), options: Options{Version: "test", hold: time.Millisecond},
+		caller: agent, store: memory.New(), options: Options{Version: "test", hold: time.Millisecond},
 		started: make(chan struct{}, 8), release: make(chan struct{}), stopped: make(chan error, 8),
 	}
 	w.addTools()
@@ -119,12 +122,40 @@ func newWorld(t *testing.T) *world {
 	check(t, err)
 	w.kernel, err = commands.New(commands.Options{Store: w.store, Key: key, Log: slog.New(slog.DiscardHandler)})
 	check(t, err)
-	check(t, w.kernel.Configure(t.Context(), commands.Setup{Catalog: w, Policy: domain.Policy{Default: domain.VerdictAllow, Rules: []domain.Rule{
+	w.configure(t, domain.Policy{Rules: []domain.Rule{
 		{Name: "careful", Tools: domain.Patterns{"guarded"}, Then: domain.VerdictAsk, Reason: "it is costly"},
 		{Name: "never", Tools: domain.Patterns{"forbidden"}, Then: domain.VerdictDeny, Reason: "not today"},
-	}}}))
+	}})
 	t.Cleanup(func() { check(t, w.kernel.Close(context.WithoutCancel(t.Context()))) })
 	return w
+}
+
+func (w *world) configure(t *testing.T, policy domain.Policy) {
+	t.Helper()
+	policy.Default, policy.Labels = domain.VerdictAllow, map[string]domain.Label{"seen": {}, "paid": {}}
+	check(t, w.kernel.Configure(t.Context(), commands.Setup{Catalog: w, Policy: policy}))
+}
+
+func (w *world) govern(t *testing.T, rules ...domain.Rule) {
+	t.Helper()
+	w.configure(t, domain.Policy{Rules: rules})
+}
+
+// answer is the manager's, through another door.
+func (w *world) answer(t *testing.T, ask domain.AskID, action domain.Action, lowered string) {
+	t.Helper()
+	arguments, err := domain.ParseArguments([]byte(cmp.Or(lowered, "{}")))
+	check(t, err)
+	_, err = w.kernel.Approve(t.Context(), domain.Answer{Ask: ask, By: manager, Action: action, Arguments: arguments})
+	check(t, err)
+}
+
+func (w *world) wantLabels(t *testing.T, session, seen, paid string) {
+	t.Helper()
+	labels, err := w.kernel.Labels(t.Context(), manager, agent.Name, session)
+	if check(t, err); labels["seen"] != seen || labels["paid"] != paid {
+		t.Errorf("labels %v, want seen %q and paid %q", labels, seen, paid)
+	}
 }
 
 func (w *world) wantEffects(t *testing.T, want int64) {

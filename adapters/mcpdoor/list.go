@@ -3,7 +3,6 @@ package mcpdoor
 import (
 	"context"
 	"encoding/json"
-	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -48,9 +47,12 @@ func inputSchema(schema json.RawMessage) any {
 	return typed
 }
 
-// promisesStructure reports whether a tool is listed with an output schema.
-func (d *door) promisesStructure(ctx context.Context, name string) bool {
-	return slices.ContainsFunc(d.kernel.Tools(ctx), func(tool *commands.Tool) bool {
-		return tool.Name == name && members(tool.Native)["outputSchema"] != nil
-	})
+// tool gives a tool as it is listed now, and an empty one for a name that is not.
+func (d *door) tool(ctx context.Context, name string) *commands.Tool {
+	for _, tool := range d.kernel.Tools(ctx) {
+		if tool.Name == name {
+			return tool
+		}
+	}
+	return &commands.Tool{}
 }

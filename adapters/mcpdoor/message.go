@@ -14,10 +14,13 @@ import (
 
 const (
 	methodCall      = "tools/call"
+	methodElicit    = "elicitation/create"
 	methodCancelled = "notifications/cancelled"
 
 	headerRevision = "Mcp-Protocol-Version"
 	headerSession  = "Mcp-Session-Id"
+	// headerWritSession names a session that outlasts the protocol's.
+	headerWritSession = "Writ-Session"
 
 	// firstSessionless is the first revision with no initialize and no session. Revisions sort as text.
 	firstSessionless = "2026-07-28"

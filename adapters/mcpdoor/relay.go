@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -43,45 +44,61 @@ type relay struct {
 	stop   context.CancelFunc
 
 	requests sync.WaitGroup
-	// hangUps has a context.CancelFunc for the id of each request under way.
-	hangUps sync.Map
+	// underWay has an *errand for the id of each request.
+	underWay sync.Map
 }
 
-// dispatch lets requests overlap. The handshake and notifications keep their order.
+type errand struct {
+	hangUp    context.CancelFunc
+	cancelled atomic.Bool
+}
+
+// dispatch lets requests overlap. The handshake, notifications and responses keep their order.
 func (r *relay) dispatch(ctx context.Context, next line) {
 	request, ok := next.message.(*jsonrpc.Request)
 	if ok && request.IsCall() && request.Method != "initialize" {
 		ctx, hangUp := context.WithCancel(ctx)
-		r.hangUps.Store(request.ID, hangUp)
+		e := &errand{hangUp: hangUp}
+		r.underWay.Store(request.ID, e)
 		r.requests.Go(func() {
 			defer hangUp()
-			r.forward(ctx, next)
+			answer := r.forward(ctx, next)
+			if r.underWay.CompareAndDelete(request.ID, e); answer != nil && !e.cancelled.Load() {
+				r.write(answer)
+			}
 		})
 		return
 	}
 	if ok && request.Method == methodCancelled {
-		// With no session, the closed stream tells Writ which of several calls with this id is meant.
-		if hangUp, ok := r.hangUps.LoadAndDelete(cancelledID(request)); ok {
-			hangUp.(context.CancelFunc)()
-		}
+		r.cancel(cancelledID(request))
 	}
-	r.forward(ctx, next)
+	if answer := r.forward(ctx, next); answer != nil {
+		r.write(answer)
+	}
 }
 
-// forward sends a message, and sees to it that a request gets an answer.
-func (r *relay) forward(ctx context.Context, next line) {
+// cancel closes the request's stream where there is no session, which tells Writ which of several
+// calls with this id is meant. In a session the stream has yet to bring the withdrawal of a form.
+func (r *relay) cancel(id jsonrpc.ID) {
+	if found, ok := r.underWay.Load(id); ok {
+		e := found.(*errand)
+		if e.cancelled.Store(true); r.remote.session.Load().id == "" {
+			e.hangUp()
+		}
+	}
+}
+
+// forward sends a message, and gives a request's answer: Writ's, or why there is none.
+func (r *relay) forward(ctx context.Context, next line) []byte {
 	request, _ := next.message.(*jsonrpc.Request)
 	answer, err := r.remote.exchange(ctx, next, r.write)
 	if request == nil || !request.IsCall() {
-		return
+		return nil
 	}
-	r.hangUps.Delete(request.ID)
 	if err != nil && ctx.Err() == nil {
 		answer, _ = jsonrpc.EncodeMessage(errorResponse(request.ID, jsonrpc.CodeInternalError, relayFailure(request, err)))
 	}
-	if answer != nil {
-		r.write(answer)
-	}
+	return answer
 }
 
 func (r *relay) write(data []byte) {

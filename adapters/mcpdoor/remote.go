@@ -3,6 +3,7 @@ package mcpdoor
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -24,10 +25,12 @@ var (
 // remote is a running Writ's /mcp, as one stdio client uses it.
 type remote struct {
 	endpoint, token string
-	transport       *http.Transport
-	session         atomic.Pointer[session]
-	reopening       sync.Mutex
-	pings           atomic.Int64
+	// writSession keeps one session's labels and joins for the client, whatever becomes of the protocol's.
+	writSession string
+	transport   *http.Transport
+	session     atomic.Pointer[session]
+	reopening   sync.Mutex
+	pings       atomic.Int64
 }
 
 // session is what HTTP carries in headers and stdio leaves unsaid.
@@ -45,7 +48,7 @@ func newRemote(address, token string) (*remote, error) {
 	endpoint.Path = strings.TrimSuffix(strings.TrimSuffix(endpoint.Path, "/"), "/mcp") + "/mcp"
 	// A bare transport follows no redirect. Idle connections go early, as a call that meets a closing one is in doubt.
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: time.Second}
-	r := &remote{endpoint: endpoint.String(), token: token, transport: transport}
+	r := &remote{endpoint: endpoint.String(), token: token, writSession: rand.Text(), transport: transport}
 	r.session.Store(&session{})
 	return r, nil
 }
@@ -129,7 +132,7 @@ func (r *remote) request(ctx context.Context, method string, s *session, body []
 	request.GetBody = nil
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json, text/event-stream")
-	for name, value := range map[string]string{headerSession: s.id, headerRevision: s.revision} {
+	for name, value := range map[string]string{headerSession: s.id, headerRevision: s.revision, headerWritSession: r.writSession} {
 		if value != "" {
 			request.Header.Set(name, value)
 		}

@@ -2,12 +2,12 @@ package mcpdoor
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"maps"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/writ-kernel/writ/adapters/internal/wire"
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 )
@@ -51,18 +51,35 @@ func (r *result) MarshalJSON() ([]byte, error) {
 	return marshal(fields)
 }
 
-// resultOf gives the tool's own result where there is one, and otherwise Writ's words.
-func (d *door) resultOf(ctx context.Context, answer commands.Answer) *result {
-	attempt := answer.Transaction.Current()
-	executed := attempt.Status == domain.StatusExecuted
+// result is the whole answer to a call.
+func (t telling) result(answer commands.Answer) *result {
+	reply, transaction := t.body(answer), wire.Of(answer)
+	if note := t.narrowing(); note != "" {
+		reply.addText(note)
+	}
+	if transaction.Granted == nil {
+		transaction.Arguments = nil
+	}
+	if transaction.ResultWithheld {
+		// A receipt has the output's digest, from which a short output can be guessed.
+		transaction.Receipt = ""
+	}
+	transaction.Result, transaction.Error = nil, t.failure()
+	reply.Meta["writ/transaction"] = transaction
+	return reply
+}
+
+// body gives the tool's own result where there is one, and otherwise Writ's words.
+func (t telling) body(answer commands.Answer) *result {
+	executed := t.Status == domain.StatusExecuted
 	switch {
 	case answer.Result == nil:
 		// Clients discard a success that lacks the structure its tool promises, and the words with it.
-		return textResult(!executed || d.promisesStructure(ctx, attempt.Tool.Name), explain(attempt))
-	case attempt.Tool.Actuator == nativeKind && isObject(answer.Result) && (executed || attempt.Status == domain.StatusFailed):
+		return textResult(!executed || t.Output().Withheld || members(t.tool.Native)["outputSchema"] != nil, t.explain())
+	case t.Tool.Actuator == nativeKind && isObject(answer.Result) && (executed || t.Status == domain.StatusFailed):
 		return passThrough(answer.Result, !executed)
 	case !executed:
-		return textResult(true, explain(attempt), textOf(answer.Result))
+		return textResult(true, t.explain(), textOf(answer.Result))
 	}
 	reply := textResult(false, textOf(answer.Result))
 	if isObject(answer.Result) {
@@ -86,15 +103,27 @@ func passThrough(native json.RawMessage, isError bool) *result {
 }
 
 func textResult(isError bool, texts ...string) *result {
-	content := make([]object, len(texts))
-	for i, text := range texts {
-		content[i] = object{"type": "text", "text": text}
+	reply := newResult(object{})
+	for _, text := range texts {
+		reply.addText(text)
 	}
-	reply := newResult(object{"content": content})
 	if isError {
 		reply.fields["isError"] = true
 	}
 	return reply
+}
+
+// addText puts a block after the content that is there, which may be an upstream's raw list.
+func (r *result) addText(text string) {
+	content, _ := r.fields["content"].([]any)
+	if raw, ok := r.fields["content"].(json.RawMessage); ok {
+		var blocks []json.RawMessage
+		_ = json.Unmarshal(raw, &blocks)
+		for _, block := range blocks {
+			content = append(content, block)
+		}
+	}
+	r.fields["content"] = append(content, object{"type": "text", "text": text})
 }
 
 func isObject(raw json.RawMessage) bool { return bytes.HasPrefix(raw, []byte("{")) }

@@ -63,11 +63,17 @@ func (c *stdioConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 			c.linger()
 			return nil, next.err
 		}
+		if response, ok := next.message.(*jsonrpc.Response); ok {
+			_ = c.door.hear(ctx, c.principal, c.session, response) // a response gets no answer
+			continue
+		}
 		request, ok := next.message.(*jsonrpc.Request)
 		if !ok || !request.IsCall() {
 			return next.message, nil
 		}
 		if v := newVisit(ctx, c.principal, c.session, next.data); c.admit(request.ID, v) {
+			v.write = c.lines.write
+			hideAnswers(request)
 			request.Extra = &mcp.RequestExtra{TokenInfo: v.tokenInfo()}
 			return request, nil
 		}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/writ-kernel/writ/commands"
@@ -20,8 +21,10 @@ var errHungUp = errors.New("the client has gone")
 // visit is one request, from its arrival until its response has left.
 type visit struct {
 	principal domain.Principal
-	// session is the transport's, if it has one.
-	session string
+	// connection is the MCP session's id, if there is one, and session the call's unless it names its own.
+	connection, session string
+	// write sends a message to the client ahead of the response.
+	write func([]byte) error
 	// message is the request as it was sent.
 	message []byte
 
@@ -32,8 +35,8 @@ type visit struct {
 	answer atomic.Pointer[commands.Answer]
 }
 
-func newVisit(ctx context.Context, principal domain.Principal, session string, message []byte) *visit {
-	v := &visit{principal: principal, session: session, message: message}
+func newVisit(ctx context.Context, principal domain.Principal, connection string, message []byte) *visit {
+	v := &visit{principal: principal, connection: connection, session: connection, message: message}
 	v.ctx, v.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	return v
 }
@@ -48,9 +51,24 @@ func (v *visit) tokenInfo() *auth.TokenInfo {
 
 func visitIn(extra *mcp.RequestExtra) *visit { return extra.TokenInfo.Extra["visit"].(*visit) }
 
+// tell sends the client a request or, with no id, a notification.
+func (v *visit) tell(id jsonrpc.ID, method string, params object) error {
+	raw, err := marshal(params)
+	if err != nil {
+		return err
+	}
+	message, err := jsonrpc.EncodeMessage(&jsonrpc.Request{ID: id, Method: method, Params: raw})
+	if err != nil {
+		return err
+	}
+	return v.write(message)
+}
+
+func (v *visit) params() map[string]json.RawMessage { return members(members(v.message)["params"]) }
+
 // call reads a tools/call from its bytes, since the SDK rounds the numbers in _meta.
 func (v *visit) call() (call domain.Call, err error) {
-	params := members(members(v.message)["params"])
+	params := v.params()
 	call = domain.Call{Principal: v.principal, Tool: stringOf(params["name"])}
 	if call.Arguments, err = domain.ParseArguments(params["arguments"]); err != nil {
 		return call, err
@@ -66,6 +84,8 @@ func (v *visit) call() (call domain.Call, err error) {
 	err = cmp.Or(err,
 		readMeta(meta, "writ/retry", &call.Retry),
 		readMeta(meta, "writ/session", &call.Session),
+		readMeta(meta, "writ/permit", &call.Permit),
+		readMeta(meta, "writ/grant", &call.Grant),
 		readMeta(meta, "writ/version", &call.Version),
 		readMeta(meta, "writ/context", &call.Context),
 	)

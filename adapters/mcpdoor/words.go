@@ -1,36 +1,59 @@
 package mcpdoor
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 )
 
+// telling is what the words for a model are made from.
+type telling struct {
+	domain.Attempt
+	// sent are this request's arguments, which a redemption makes other than the claim's.
+	sent domain.Arguments
+	// tool is not looked up for a success with a result, which needs no words.
+	tool *commands.Tool
+	// formOpen means that the client is showing the pending ask.
+	formOpen bool
+}
+
 // explain tells a model what happened to its call, whether anything ran, and what to do next.
-func explain(attempt domain.Attempt) string {
+func (t telling) explain() string {
 	var failure domain.Failure
-	if attempt.Failure != nil {
-		failure = *attempt.Failure
+	if told := t.failure(); told != nil {
+		failure = *told
 	}
 	cause := strings.TrimSuffix(failure.Message, ".")
-	switch attempt.Status {
+	switch t.Status {
 	case domain.StatusExecuted:
-		return "The tool ran and succeeded" + missingOutput(attempt, failure.Class) + ". Do not send the call again to see a result: the work is done."
+		if t.Output().Withheld {
+			return fmt.Sprintf("The tool ran and succeeded, but %s. Do not send the call again: the work is done. %s", cause, afterWithholding)
+		}
+		return "The tool ran and succeeded" + t.missingOutput(failure.Class) + ". Do not send the call again to see a result: the work is done."
 	case domain.StatusFailed:
-		return fmt.Sprintf("The tool was called and failed (%s)%s. %s", cause, missingOutput(attempt, failure.Class), afterFailure(attempt))
+		if t.Output().Withheld {
+			return fmt.Sprintf("The tool was called and failed, and %s. Do not send the call again: it may have done part of its work. %s", cause, afterWithholding)
+		}
+		return fmt.Sprintf("The tool was called and failed (%s)%s. %s", cause, t.missingOutput(failure.Class), t.afterFailure())
 	case domain.StatusBlocked:
-		return fmt.Sprintf("Writ did not run this call (%s: %s). Nothing has run. %s", failure.Class, cause, afterRefusal(attempt, failure.Class))
+		return fmt.Sprintf("Writ did not run this call (%s: %s). Nothing has run. %s", failure.Class, cause, t.afterRefusal(failure.Class))
 	case domain.StatusPendingApproval:
-		return fmt.Sprintf("This call is waiting for approval (%s). Nothing has run. "+
-			"Tell the user that a person can approve it with `writ approve %s`; do not approve it yourself or reach the same effect another way. "+
+		return fmt.Sprintf("This call is waiting for approval (%s). Nothing has run. %s; do not approve it yourself or reach the same effect another way. "+
 			"You may send the identical call again: it keeps waiting on the same approval, gives the result once that is granted, and runs only once.",
-			cause, attempt.Ask.Ask)
+			cause, t.whoApproves())
+	case domain.StatusDeferred:
+		return fmt.Sprintf("This call is deferred (%s). Nothing has run, and it will not run by itself; do not reach the same effect another way. "+
+			"Later, when that may have changed: %s", strings.TrimSuffix(t.Ruling.Reason, "."), t.resubmission("to have it judged afresh"))
 	case domain.StatusApproved, domain.StatusSealed:
+		if t.Redeemable() {
+			return fmt.Sprintf("This call is approved until %s. Nothing has run, and it will not run by itself. %s",
+				t.Ask.ExpiresAt.Format("2006-01-02 15:04 MST"), t.resubmission("to run it"))
+		}
 		return "This call may run, and has not started yet. Send the identical call again to get its result; it runs only once."
 	case domain.StatusInFlight:
 		return "This call is still running. Send the identical call again to wait for its result; it runs only once."
@@ -38,67 +61,98 @@ func explain(attempt domain.Attempt) string {
 		return fmt.Sprintf("The outcome of this call is unknown (%s). It may have acted. "+
 			"Do not work around it with other arguments or another tool, which could do the same thing twice. "+
 			"Tell the user that an operator must find out what happened and record it with `writ reconcile %s`.",
-			cause, attempt.Claim.Transaction)
+			cause, t.Claim.Transaction)
 	}
 }
 
-func missingOutput(attempt domain.Attempt, class domain.Class) string {
-	switch output := attempt.Output(); {
+const afterWithholding = "Do not try to get at the output another way; tell the user."
+
+// failure leaves out the error of a rule that broke on a withheld result, since that may quote the result.
+func (t telling) failure() *domain.Failure {
+	const broken = "the rule failed"
+	if t.Failure != nil && t.Output().Withheld {
+		if before, _, found := strings.Cut(t.Failure.Message, broken); found {
+			return domain.Fail(t.Failure.Class, before+broken)
+		}
+	}
+	return t.Failure
+}
+
+func (t telling) missingOutput(class domain.Class) string {
+	switch output := t.Output(); {
 	case class == domain.ClassOutputTooLarge:
 		return ", but its output was too large to return"
 	case output.Omitted():
 		return fmt.Sprintf(" earlier, and its output of %d bytes was too large to keep for replay", output.Size)
-	case attempt.Reconciled != nil && output.Size == 0:
+	case t.Reconciled != nil && output.Size == 0:
 		return ", as an operator has confirmed, but its output was lost"
-	case attempt.Status == domain.StatusExecuted:
+	case t.Status == domain.StatusExecuted:
 		return ", with no output"
 	default:
 		return ""
 	}
 }
 
-func afterFailure(attempt domain.Attempt) string {
-	if attempt.Tool.ReadOnly() {
+func (t telling) afterFailure() string {
+	switch {
+	case !t.Tool.ReadOnly():
+		return "It may have done part of its work, so check before trying again."
+	case t.Claim.Key != "" && !t.tool.RetryBlocked:
+		return "It only reads, so it is safe to try again. " + howToRetry
+	default:
 		return "It only reads, so it is safe to try again."
 	}
-	return "It may have done part of its work, so check before trying again."
 }
 
-func afterRefusal(attempt domain.Attempt, class domain.Class) string {
-	var advice string
-	switch class {
-	case domain.ClassDenied, domain.ClassDeclined:
-		return "Do not try to reach the same effect another way; tell the user why it was refused."
-	case domain.ClassUnknownTool, domain.ClassVersionMismatch:
-		advice = "List the tools to see what can be called."
-	case domain.ClassInvalidArguments, domain.ClassRejected:
-		advice = "You may correct the call and send it again."
-	default:
-		advice = "You may send the call again."
+func (t telling) whoApproves() string {
+	if t.formOpen {
+		return fmt.Sprintf("The user has been shown a form for it, which stays open, and an approver can also use `writ approve %s`", t.Ask.Ask)
 	}
-	if attempt.Claim.Key != "" {
-		advice += ` Under the same key, that takes "writ/retry": true in its _meta, unless the tool retries blocked calls by itself.`
-	}
-	return advice
+	return fmt.Sprintf("Tell the user that a person can approve it with `writ approve %s`", t.Ask.Ask)
 }
 
-// turnAway answers a request that has no transaction to show.
-func (d *door) turnAway(err error) (*result, error) {
+// resubmission says what to send. A redemption must repeat what an approver lowered, though not what a rule did.
+func (t telling) resubmission(purpose string) string {
+	lowered := t.lowered("%[1]s: %[3]s (not %[2]s)")
 	switch {
-	case errors.Is(err, domain.ErrInvalid):
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error() + "; nothing has run"}
-	case errors.Is(err, domain.ErrKeyConflict):
-		return textResult(true, "Writ did not run this call (key_conflict): its key was already used for a different call. "+
-			"Nothing has run now, but that earlier call may have. Do not change the key to get around this; tell the user."), nil
-	case errors.Is(err, commands.ErrOverloaded):
-		return textResult(true, "Writ is overloaded. This request ran nothing; send the identical call again in a few seconds."), nil
-	case errors.Is(err, commands.ErrUnavailable):
-		d.log.Warn("an MCP call found the kernel unavailable", "error", err)
-		return textResult(true, "Writ is stopping or cannot reach its log. This request ran nothing; send the identical call again later."), nil
-	case errors.Is(err, commands.ErrCancelled), errors.Is(err, errHungUp):
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
+	case lowered == "" || !t.Redeemable() || !slices.ContainsFunc(t.Ask.Votes, func(vote domain.Vote) bool { return vote.Arguments != nil }):
+		return "Send the identical call again " + purpose + "; it runs only once."
+	case t.Claim.Key == "":
+		return "The approver allows only " + lowered + ". This call has no key, so with those arguments it is a new call, which may ask again."
 	default:
-		d.log.Error("an MCP call failed", "error", err)
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "Writ failed, and its log has the cause; this request ran nothing"}
+		return "Send the call again with " + lowered + ", under the same key and with nothing else changed, " + purpose + "; it runs only once."
 	}
+}
+
+// narrowing is the note beside the result of a tool that got less than was asked, and otherwise empty.
+func (t telling) narrowing() string {
+	if t.Start == nil || t.Status == domain.StatusBlocked {
+		return ""
+	}
+	lowered, by := t.lowered("%s: asked %s, granted %s"), ""
+	if lowered == "" {
+		return ""
+	}
+	if rules := t.Ruling.NarrowedBy; len(rules) > 0 {
+		by = " by " + strings.Join(rules, ", ")
+	}
+	return fmt.Sprintf("Note from Writ: this call was narrowed%s (%s), and the tool got only what was granted. "+
+		"Tell the user, and do not send further calls to make up the difference.", by, lowered)
+}
+
+// lowered formats the name, the sent value and the granted one of each argument that the attempt has lower.
+func (t telling) lowered(format string) string {
+	if bytes.Equal(t.Arguments(), t.Claim.Arguments) {
+		return ""
+	}
+	granted, _ := domain.ParseArguments(t.Arguments())
+	sentJSON, grantedJSON := members(t.sent.JSON()), members(t.Arguments())
+	var changes []string
+	for _, name := range slices.Sorted(maps.Keys(sentJSON)) {
+		was, _ := t.sent.Amount(name)
+		if now, err := granted.Amount(name); err == nil && now.Compare(was) < 0 {
+			changes = append(changes, fmt.Sprintf(format, name, sentJSON[name], grantedJSON[name]))
+		}
+	}
+	return strings.Join(changes, "; ")
 }
