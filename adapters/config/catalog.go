@@ -5,9 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync/atomic"
 
-	"github.com/writ-kernel/writ/adapters/mcptool"
 	"github.com/writ-kernel/writ/commands"
 )
 
@@ -21,25 +19,51 @@ type catalog struct {
 	upstreams []*upstream
 }
 
+// Tool waits for no server once one offers the name.
 func (c *catalog) Tool(ctx context.Context, name string) *commands.Tool {
 	if own, ok := c.own[name]; ok {
 		return own
 	}
-	var found *commands.Tool
-	offers := 0
+	offers, unlisted := c.offers(ctx, name)
+	if len(offers) == 0 && len(unlisted) > 0 {
+		waking, stop := context.WithCancel(ctx)
+		defer stop()
+		woken := make(chan struct{}, len(unlisted))
+		for _, u := range unlisted {
+			go func() { u.running.Wake(waking); woken <- struct{}{} }()
+		}
+		for waiting := len(unlisted); waiting > 0 && len(offers) == 0; waiting-- {
+			<-woken
+			offers, unlisted = c.offers(ctx, name)
+		}
+	}
+	switch overlay := c.overlays[name]; {
+	case len(offers) == 1:
+		return offers[0]
+	case ctx.Err() != nil:
+		return nil
+	case overlay == nil && len(offers) == 0 && len(unlisted) > 0:
+		// The tool may well exist, so it is out of reach rather than unknown.
+		return &commands.Tool{Name: name}
+	default:
+		return overlay
+	}
+}
+
+// offers gives the servers' tools of this name, and the servers that could have one but have no list.
+func (c *catalog) offers(ctx context.Context, name string) (offers []*commands.Tool, unlisted []*upstream) {
 	for _, u := range c.upstreams {
-		if !strings.HasPrefix(name, u.prefix) {
-			continue
-		}
-		if offered, _ := u.tools(ctx); offered[name] != nil {
-			found = offered[name]
-			offers++
+		switch {
+		case !strings.HasPrefix(name, u.prefix):
+		case !u.running.Listed():
+			unlisted = append(unlisted, u)
+		default:
+			if offered, _ := u.tools(ctx); offered[name] != nil {
+				offers = append(offers, offered[name])
+			}
 		}
 	}
-	if offers == 1 {
-		return found
-	}
-	return c.overlays[name]
+	return offers, unlisted
 }
 
 func (c *catalog) Tools(ctx context.Context) []*commands.Tool {
@@ -56,41 +80,4 @@ func (c *catalog) Tools(ctx context.Context) []*commands.Tool {
 	maps.DeleteFunc(tools, func(_ string, tool *commands.Tool) bool { return tool == nil })
 	maps.Copy(tools, c.own)
 	return slices.SortedFunc(maps.Values(tools), func(a, b *commands.Tool) int { return strings.Compare(a.Name, b.Name) })
-}
-
-// upstream is a running MCP server, seen through the config.
-type upstream struct {
-	server
-	running  *mcptool.Server
-	overlays map[string]*commands.Tool
-	latest   atomic.Pointer[offer]
-}
-
-// offer is one list from a server, and what the config makes of it.
-type offer struct {
-	listed []*commands.Tool
-	byName map[string]*commands.Tool
-}
-
-func (u *upstream) tools(ctx context.Context) (map[string]*commands.Tool, error) {
-	listed, err := u.running.Tools(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if latest := u.latest.Load(); latest != nil && slices.Equal(latest.listed, listed) {
-		return latest.byName, nil
-	}
-	byName := make(map[string]*commands.Tool, len(listed))
-	for _, theirs := range listed {
-		ours := *theirs
-		if u.timeout != 0 {
-			ours.Timeout = u.timeout
-		}
-		if overlay, ok := u.overlays[ours.Name]; ok {
-			applyOverlay(&ours, overlay)
-		}
-		byName[ours.Name] = &ours
-	}
-	u.latest.Store(&offer{listed, byName})
-	return byName, nil
 }

@@ -24,14 +24,23 @@ type Config struct {
 	principals []principal
 	servers    []server
 	tools      []tool
+	labels     map[string]domain.Label
+	inputs     []input
+	budgets    []budget
 	rules      []rule
+	tests      []testCase
+	// sources are all the expressions, in their one spelling.
+	sources []string
 	// secrets are the variables that child programs must not inherit.
 	secrets map[string]bool
 }
 
 // Builtin is the config for when there is no file: reads run, the rest asks, and there are no tools.
 func Builtin() *Config {
-	return &Config{file: "built-in config", namespace: "default", fallback: domain.VerdictAsk, secrets: map[string]bool{}}
+	return &Config{
+		file: "built-in config", namespace: "default", fallback: domain.VerdictAsk,
+		labels: map[string]domain.Label{}, secrets: map[string]bool{},
+	}
 }
 
 // Load reads a config file.
@@ -74,24 +83,26 @@ type reader struct {
 
 func (r *reader) top(root *node) {
 	c := r.config
-	var anonymous *entry
-	r.object(entry{name: "the config", line: root.line, node: root}, keys{
+	r.objectInOrder(entry{name: "the config", line: root.line, node: root}, keys{
 		"version": func(e entry) {
 			if version := r.text(e); version != "" && version != "1" {
 				r.add(e.line, "version must be 1, not %s", quote(version))
 			}
 		},
-		"namespace":  func(e entry) { c.namespace = r.name(e) },
-		"default":    func(e entry) { c.fallback = r.verdict(e) },
-		"anonymous":  func(e entry) { anonymous = &e },
+		"namespace": func(e entry) { c.namespace = r.name(e) },
+		"default": func(e entry) {
+			c.fallback = domain.Verdict(r.choice(e, string(domain.VerdictAllow), string(domain.VerdictAsk), string(domain.VerdictDeny)))
+		},
+		"anonymous":  r.anonymous,
 		"principals": func(e entry) { r.each(e, r.principal) },
 		"servers":    func(e entry) { r.each(e, r.server) },
 		"tools":      func(e entry) { r.each(e, r.tool) },
-		"rules":      r.ruleList,
-	})
-	if anonymous != nil {
-		r.anonymous(*anonymous)
-	}
+		"labels":     func(e entry) { r.each(e, r.label) },
+		"inputs":     func(e entry) { r.each(e, r.input) },
+		"budgets":    func(e entry) { r.each(e, r.budget) },
+		"rules":      func(e entry) { r.items(e, "rule", r.rule) },
+		"tests":      func(e entry) { r.items(e, "test", r.test) },
+	}, "principals", "servers", "tools", "labels", "inputs", "rules")
 	r.requireTokens()
 	r.requireServersForOverlays()
 }

@@ -9,14 +9,20 @@ import (
 	"github.com/writ-kernel/writ/adapters/httptool"
 )
 
-// program is a command to run, for a tool or a server.
+// destination is where a tool, a server or an input is: a program, or else an endpoint.
+type destination struct {
+	program  program
+	endpoint endpoint
+}
+
+// program is a command to run.
 type program struct {
 	argv []string
 	dir  string
 	env  []template
 }
 
-// endpoint is a URL to call, for a tool or a server.
+// endpoint is a URL to call.
 type endpoint struct {
 	url      template
 	headers  []template
@@ -59,7 +65,7 @@ func (c *Config) workingDir(p program) string {
 	return filepath.Join(c.dir, p.dir)
 }
 
-func (r *reader) http(e entry) endpoint {
+func (r *reader) http(e entry) (endpoint, present) {
 	var read endpoint
 	found := r.object(e, keys{
 		"url":     func(e entry) { read.url = r.url(e) },
@@ -76,7 +82,7 @@ func (r *reader) http(e entry) endpoint {
 	for _, header := range read.headers {
 		r.tryHTTP(header.line, httptool.Config{Headers: map[string]string{header.name: header.text}})
 	}
-	return read
+	return read, found
 }
 
 // tryHTTP has the actuator judge one setting, so that its objection gets a line. It connects to nothing.

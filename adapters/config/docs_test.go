@@ -34,11 +34,11 @@ func TestTheReferencesExamplesLoad(t *testing.T) {
 
 func TestTheReferencesExpressionsGiveTheirResults(t *testing.T) {
 	for _, row := range findInReference(t, "(?m)^\\| `(.+?)` \\| (true|false|error) \\|") {
-		condition, err := expr.Condition(row[1])
+		condition, err := expr.Scope{}.Condition(row[1])
 		if err != nil {
 			t.Fatal(err)
 		}
-		holds, err := condition(&domain.Facts{})
+		holds, err := condition.Eval(&domain.Facts{})
 		got := strconv.FormatBool(holds)
 		if err != nil {
 			got = "error"

@@ -13,7 +13,7 @@ func applyOverlay(offered, ours *commands.Tool) {
 	offered.Effect = cmp.Or(ours.Effect, offered.Effect)
 	offered.Timeout = cmp.Or(ours.Timeout, offered.Timeout)
 	offered.MaxOutput = cmp.Or(ours.MaxOutput, offered.MaxOutput)
-	offered.Key, offered.RetryBlocked = ours.Key, ours.RetryBlocked
+	offered.Key, offered.RetryBlocked, offered.Terms = ours.Key, ours.RetryBlocked, ours.Terms
 	if ours.Schema != nil {
 		offered.Schema, offered.Validate = ours.Schema, ours.Validate
 	}

@@ -63,22 +63,28 @@ func (r *reader) roles(items []entry) []domain.Role {
 	return roles
 }
 
+func (r *reader) principalNamed(e entry) (domain.Principal, bool) {
+	name := r.text(e)
+	var names []string
+	for _, p := range r.config.principals {
+		if p.Name == name {
+			return p.Principal, true
+		}
+		names = append(names, p.Name)
+	}
+	if name != "" {
+		r.add(e.line, "%s names %s, which is not among the principals; %s", e.name, quote(name), suggest(name, names))
+	}
+	return domain.Principal{}, false
+}
+
 // anonymous keeps whoever has no token from answering any ask.
 func (r *reader) anonymous(e entry) {
 	c := r.config
-	if c.anonymous = r.text(e); c.anonymous == "" {
+	p, known := r.principalNamed(e)
+	if c.anonymous = p.Name; !known {
 		return
 	}
-	var names []string
-	for _, p := range c.principals {
-		names = append(names, p.Name)
-	}
-	i := slices.Index(names, c.anonymous)
-	if i < 0 {
-		r.add(e.line, "anonymous names %s, which is not among the principals; %s", quote(c.anonymous), suggest(c.anonymous, names))
-		return
-	}
-	p := c.principals[i]
 	if p.Has(domain.RoleApprover) {
 		r.add(e.line, "the anonymous principal %s must not be an approver", quote(p.Name))
 	}

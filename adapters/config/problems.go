@@ -24,6 +24,10 @@ type problem struct {
 	cause string
 }
 
+func (p problem) in(file string) string {
+	return fmt.Sprintf("%s:%d: %s", file, p.line, strings.ReplaceAll(p.cause, "\n", " "))
+}
+
 func (p *problems) add(line int, format string, args ...any) {
 	p.found = append(p.found, problem{line, fmt.Sprintf(format, args...)})
 }
@@ -38,7 +42,7 @@ func (p *problems) lines() []string {
 		if i == maxProblems {
 			return append(lines, fmt.Sprintf("%s:%d: and %d more", p.file, found.line, len(p.found)-i))
 		}
-		lines = append(lines, fmt.Sprintf("%s:%d: %s", p.file, found.line, strings.ReplaceAll(found.cause, "\n", " ")))
+		lines = append(lines, found.in(p.file))
 	}
 	return lines
 }

@@ -3,62 +3,79 @@ package config
 import (
 	"path"
 	"regexp"
-	"strings"
+	"slices"
 
-	"github.com/writ-kernel/writ/adapters/internal/expr"
 	"github.com/writ-kernel/writ/domain"
 )
 
 type rule struct {
 	domain.Rule
 	// when is the condition in its one spelling, or "" if it always holds.
-	when  string
-	lines present
+	when   string
+	narrow map[string]string
+	lines  present
 }
 
 // patternCharacters are those of a tool's name, and those of a glob.
 var patternCharacters = regexp.MustCompile(`^[\w.*?\[\]^\\-]*$`)
 
-func (r *reader) ruleList(e entry) {
-	if e.node.kind != kindList && e.node.kind != kindNull {
-		r.add(e.line, "rules must be a list, not %s; start each rule with \"- \"", e.node.kind)
+func (r *reader) rule(e entry) {
+	var read rule
+	read.lines = r.objectInOrder(e, keys{
+		"name":       func(e entry) { read.Name = r.name(e) },
+		"phase":      func(e entry) { read.Phase = r.phase(e) },
+		"tools":      func(e entry) { read.Tools = r.patterns(e) },
+		"when":       func(e entry) { r.condition(e, &read) },
+		"then":       func(e entry) { read.Then = r.verdict(e) },
+		"reason":     func(e entry) { read.Reason = r.prose(e) },
+		"set_labels": func(e entry) { read.SetLabels = r.labelValues(r.filled(e)) },
+		"narrow":     func(e entry) { r.narrow(r.filled(e), &read) },
+		"quorum":     func(e entry) { read.Quorum = r.integer(e, 1) },
+		"approvers":  func(e entry) { read.Approvers = r.roles(r.filledList(e, "leave it out to mean the role approver")) },
+		"expires":    func(e entry) { read.Expires = r.duration(e) },
+	}, "phase")
+	if read.lines == nil {
+		return
 	}
-	lines := map[string]int{}
-	for _, item := range e.node.items {
-		read := r.rule(entry{"a rule", item.line, item})
-		if first, repeated := lines[read.Name]; repeated && read.Name != "" {
-			r.add(read.lines["name"], "the rule name %s is repeated; it is also on line %d", quote(read.Name), first)
+	r.checkRule(e.line, &read)
+	r.config.rules = append(r.config.rules, read)
+}
+
+func (r *reader) checkRule(line int, read *rule) {
+	if !read.lines.has("name") {
+		r.add(line, "a rule needs a name")
+	} else if i := slices.IndexFunc(r.config.rules, func(other rule) bool { return other.Name == read.Name }); i >= 0 && read.Name != "" {
+		r.add(read.lines["name"], "the rule name %s is repeated; it is also on line %d", quote(read.Name), r.config.rules[i].lines["name"])
+	}
+	switch {
+	case !read.lines.has("then") && !read.lines.has("set_labels") && !read.lines.has("narrow"):
+		r.add(line, "a rule needs then (allow, ask, defer or deny), set_labels or narrow")
+	case read.Then != domain.VerdictAsk && (read.Then != "" || !read.lines.has("then")):
+		r.forbid(read.lines, "is only for a rule that asks", "quorum", "approvers", "expires")
+	}
+	switch {
+	case read.Phase.JudgesContent():
+		r.forbid(read.lines, "has no place in a "+string(read.Phase)+" rule, which judges a message", "tools", "narrow")
+	case read.Phase == domain.PhaseToolResult:
+		r.forbid(read.lines, "has no place in a tool_result rule, since the tool has run", "narrow")
+		if read.Then == domain.VerdictAsk || read.Then == domain.VerdictDefer {
+			r.add(read.lines["then"], "a tool_result rule cannot %s, since the tool has run; it can deny, allow or set labels", read.Then)
 		}
-		lines[read.Name] = read.lines["name"]
-		r.config.rules = append(r.config.rules, read)
 	}
 }
 
-func (r *reader) rule(e entry) rule {
-	var read rule
-	read.lines = r.object(e, keys{
-		"name":      func(e entry) { read.Name = r.name(e) },
-		"tools":     func(e entry) { read.Tools = r.patterns(e) },
-		"when":      func(e entry) { read.When, read.when = r.condition(e) },
-		"then":      func(e entry) { read.Then = r.verdict(e) },
-		"reason":    func(e entry) { read.Reason = r.prose(e) },
-		"quorum":    func(e entry) { read.Quorum = r.integer(e, 1) },
-		"approvers": func(e entry) { read.Approvers = r.roles(r.filledList(e, "leave it out to mean the role approver")) },
-		"expires":   func(e entry) { read.Expires = r.duration(e) },
+func (r *reader) condition(e entry, read *rule) {
+	if condition := expression(r, e, r.ruleScope(read.Phase).Condition); condition.Source != "true" {
+		read.When, read.when, read.Inputs = condition.Eval, condition.Source, append(read.Inputs, condition.Inputs...)
+	}
+}
+
+func (r *reader) narrow(e entry, read *rule) {
+	read.Narrow, read.narrow = map[string]domain.Expr[domain.Amount]{}, map[string]string{}
+	r.each(e, func(e entry) {
+		bound := expression(r, e, r.ruleScope(read.Phase).Amount)
+		read.Narrow[e.name], read.narrow[e.name], read.Inputs = bound.Eval, bound.Source, append(read.Inputs, bound.Inputs...)
 	})
-	if read.lines == nil {
-		return read
-	}
-	if !read.lines.has("name") {
-		r.add(e.line, "a rule needs a name")
-	}
-	if !read.lines.has("then") {
-		r.add(e.line, "a rule needs then: allow, ask or deny")
-	}
-	if read.Then != "" && read.Then != domain.VerdictAsk {
-		r.forbid(read.lines, "is only for a rule that asks", "quorum", "approvers", "expires")
-	}
-	return read
 }
 
 func (r *reader) patterns(e entry) domain.Patterns {
@@ -71,51 +88,4 @@ func (r *reader) patterns(e entry) domain.Patterns {
 		patterns = append(patterns, pattern)
 	}
 	return patterns
-}
-
-func (r *reader) condition(e entry) (domain.Expr[bool], string) {
-	source := r.text(e)
-	if e.node.kind == kindBool {
-		source = strings.ToLower(source)
-	}
-	if source == "" || source == "true" {
-		return nil, ""
-	}
-	condition, err := expr.Condition(source)
-	if err != nil {
-		r.add(e.line, "when: %v", err)
-		return nil, ""
-	}
-	return condition, expr.Canonical(source)
-}
-
-// ruleDocument is a rule as the log keeps it. A change here changes every policy's digest.
-type ruleDocument struct {
-	Name      string          `json:"name"`
-	Tools     domain.Patterns `json:"tools,omitempty"`
-	When      string          `json:"when,omitempty"`
-	Then      domain.Verdict  `json:"then"`
-	Reason    string          `json:"reason,omitempty"`
-	Quorum    int             `json:"quorum,omitempty"`
-	Approvers []domain.Role   `json:"approvers,omitempty"`
-	Expires   string          `json:"expires,omitempty"`
-}
-
-func (c *Config) policy() domain.Policy {
-	policy := domain.Policy{Default: c.fallback}
-	documents := make([]ruleDocument, len(c.rules))
-	for i, r := range c.rules {
-		policy.Rules = append(policy.Rules, r.Rule)
-		documents[i] = ruleDocument{
-			Name: r.Name, Tools: r.Tools, When: r.when, Then: r.Then, Reason: r.Reason, Quorum: r.Quorum, Approvers: r.Approvers,
-		}
-		if r.Expires != 0 {
-			documents[i].Expires = r.Expires.String()
-		}
-	}
-	policy.Document = marshal(struct {
-		Default domain.Verdict `json:"default"`
-		Rules   []ruleDocument `json:"rules"`
-	}{c.fallback, documents})
-	return policy
 }

@@ -15,11 +15,23 @@ import (
 type Runtime struct {
 	config  *Config
 	catalog *catalog
+	inputs  []commands.Input
+	closed  sync.Once
 }
 
 // Start fills in ${NAME} from environ, which is as os.Environ gives it, and
 // starts the MCP servers without waiting for them. On an error nothing has started.
 func (c *Config) Start(environ []string, log *slog.Logger) (*Runtime, error) {
+	return c.start(environ, log, nil)
+}
+
+// StartAfter is Start for a reload. It shares, rather than starts again, each of the
+// earlier runtime's servers whose definition is unchanged. Either runtime can then be closed.
+func (c *Config) StartAfter(earlier *Runtime, environ []string, log *slog.Logger) (*Runtime, error) {
+	return c.start(environ, log, earlier.catalog.upstreams)
+}
+
+func (c *Config) start(environ []string, log *slog.Logger, earlier []*upstream) (*Runtime, error) {
 	env := c.environment(environ)
 	tools := &catalog{own: map[string]*commands.Tool{}, overlays: map[string]*commands.Tool{}}
 	for _, t := range c.tools {
@@ -27,8 +39,15 @@ func (c *Config) Start(environ []string, log *slog.Logger) (*Runtime, error) {
 			tools.overlays[t.Name] = &t.Tool
 			continue
 		}
-		t.Actuator = c.actuator(&t, env)
+		t.Actuator = c.actuator(entry{name: "tool " + quote(t.Name), line: t.line}, t.destination, env)
 		tools.own[t.Name] = &t.Tool
+	}
+	var inputs []commands.Input
+	for _, in := range c.inputs {
+		if in.Tool == "" {
+			in.Actuator = c.actuator(entry{name: "input " + quote(in.Name), line: in.line}, in.destination, env)
+		}
+		inputs = append(inputs, in.Input)
 	}
 	servers := make([]mcptool.Config, len(c.servers))
 	for i, s := range c.servers {
@@ -38,31 +57,31 @@ func (c *Config) Start(environ []string, log *slog.Logger) (*Runtime, error) {
 		return nil, err
 	}
 	for i, s := range c.servers {
-		tools.upstreams = append(tools.upstreams, &upstream{server: s, running: mcptool.Start(servers[i]), overlays: tools.overlays})
+		tools.upstreams = append(tools.upstreams, &upstream{server: s, running: share(servers[i], earlier), overlays: tools.overlays})
 	}
-	return &Runtime{config: c, catalog: tools}, nil
+	return &Runtime{config: c, catalog: tools, inputs: inputs}, nil
 }
 
-// actuator gives nil only after adding a problem.
-func (c *Config) actuator(t *tool, env *environment) commands.Actuator {
+// actuator gives one that is of no use only after adding a problem.
+func (c *Config) actuator(owner entry, d destination, env *environment) commands.Actuator {
 	var actuator commands.Actuator
 	var err error
-	if t.lines.has("command") {
+	if d.program.argv != nil {
 		actuator, err = commandtool.New(commandtool.Config{
-			Argv: t.program.argv, Dir: c.workingDir(t.program), Env: env.forChild(t.program.env),
+			Argv: d.program.argv, Dir: c.workingDir(d.program), Env: env.forChild(d.program.env),
 		})
 	} else {
-		headers := env.headers(t.endpoint.headers)
-		if address, ok := env.url(t.endpoint.url); ok {
+		headers := env.headers(d.endpoint.headers)
+		if address, ok := env.url(d.endpoint.url); ok {
 			actuator, err = httptool.New(httptool.Config{
-				URL: address, Method: t.endpoint.method, Headers: headers, Refusals: t.endpoint.refusals,
+				URL: address, Method: d.endpoint.method, Headers: headers, Refusals: d.endpoint.refusals,
 			})
 		}
 	}
 	if err != nil {
-		env.add(t.line, "tool %s: %v", quote(t.Name), err)
+		env.add(owner.line, "%s: %v", owner.name, err)
 	}
-	return actuator
+	return bound{actuator, d.settings()}
 }
 
 func (c *Config) serverConfig(s server, env *environment, log *slog.Logger) mcptool.Config {
@@ -82,16 +101,21 @@ func (r *Runtime) Setup() commands.Setup {
 	for _, t := range r.config.tools {
 		keys[t.Name] = t.key
 	}
-	return commands.Setup{Namespace: r.config.namespace, Policy: r.config.policy(), Catalog: r.catalog, Keys: keys}
+	return commands.Setup{
+		Namespace: r.config.namespace, Policy: r.config.policy(), Catalog: r.catalog, Inputs: r.inputs, Roles: r.config.roles(), Keys: keys,
+	}
 }
 
-// Close stops the MCP servers, and returns once they are gone.
+// Close stops the MCP servers that no other runtime shares, and returns once they are gone.
+// It first waits for the calls that they are running, which their time-outs bound.
 func (r *Runtime) Close() error {
 	failures := make([]error, len(r.catalog.upstreams))
-	var closing sync.WaitGroup
-	for i, u := range r.catalog.upstreams {
-		closing.Go(func() { failures[i] = u.running.Close() })
-	}
-	closing.Wait()
+	r.closed.Do(func() {
+		var closing sync.WaitGroup
+		for i, u := range r.catalog.upstreams {
+			closing.Go(func() { failures[i] = u.running.release() })
+		}
+		closing.Wait()
+	})
 	return errors.Join(failures...)
 }

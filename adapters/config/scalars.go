@@ -83,7 +83,17 @@ func (r *reader) choice(e entry, choices ...string) string {
 func (r *reader) boolean(e entry) bool { return r.choice(e, "true", "false") == "true" }
 
 func (r *reader) verdict(e entry) domain.Verdict {
-	return domain.Verdict(r.choice(e, string(domain.VerdictAllow), string(domain.VerdictAsk), string(domain.VerdictDeny)))
+	return domain.Verdict(r.choice(e, string(domain.VerdictAllow), string(domain.VerdictAsk), string(domain.VerdictDefer), string(domain.VerdictDeny)))
+}
+
+// phase gives tool_call as the empty phase, its one spelling.
+func (r *reader) phase(e entry) domain.Phase {
+	phase := domain.Phase(r.choice(e, string(domain.PhaseRequest), string(domain.PhaseToolCall),
+		string(domain.PhaseToolResult), string(domain.PhaseResponse)))
+	if phase == domain.PhaseToolCall {
+		return ""
+	}
+	return phase
 }
 
 func (r *reader) effect(e entry) domain.Effect {
@@ -102,13 +112,21 @@ func (r *reader) integer(e entry, least int) int {
 
 func (r *reader) duration(e entry) time.Duration {
 	text := r.text(e)
-	duration, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	duration, err := time.ParseDuration(daysAsHours(strings.ReplaceAll(text, " ", "")))
 	switch {
 	case text == "":
 	case err != nil && numeric.MatchString(text):
 		r.add(e.line, "%s needs a unit: write %[2]ss, %[2]sm or %[2]sh", e.name, domain.Clip(text, 20))
 	case err != nil || duration <= 0:
-		r.add(e.line, "%s must be a duration above zero, such as 500ms, 30s, 15m or 48h, not %s", e.name, quote(text))
+		r.add(e.line, "%s must be a duration above zero, such as 500ms, 30s, 15m, 48h or 7d, not %s", e.name, quote(text))
+	}
+	return duration
+}
+
+func daysAsHours(duration string) string {
+	before, rest, found := strings.Cut(duration, "d")
+	if days, err := strconv.ParseUint(before, 10, 32); found && err == nil {
+		return strconv.FormatUint(24*days, 10) + "h" + rest
 	}
 	return duration
 }

@@ -3,10 +3,10 @@ package config
 import "time"
 
 type server struct {
-	name             string
-	line             int
-	program          program
-	endpoint         endpoint
+	name string
+	line int
+	destination
+	lines            present
 	prefix           string
 	trustAnnotations bool
 	// timeout is for calls to the server's tools.
@@ -38,6 +38,7 @@ func (r *reader) server(e entry) {
 	default:
 		r.add(e.line, "%s needs command or url", e.name)
 	}
+	s.lines = found
 	r.config.servers = append(r.config.servers, s)
 }
 

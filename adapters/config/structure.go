@@ -19,12 +19,21 @@ type present map[string]int
 func (p present) has(key string) bool { return p[key] != 0 }
 
 // object reads a mapping whose keys are fixed. It gives nil for anything else.
-func (r *reader) object(e entry, known keys) present {
+func (r *reader) object(e entry, known keys) present { return r.objectInOrder(e, known) }
+
+// objectInOrder reads some keys first, wherever they stand, since the others depend on them.
+func (r *reader) objectInOrder(e entry, known keys, first ...string) present {
 	if !r.isMapping(e) {
 		return nil
 	}
 	found := present{}
-	for _, child := range e.node.entries {
+	turn := func(e entry) int {
+		if i := slices.Index(first, e.name); i >= 0 {
+			return i
+		}
+		return len(first)
+	}
+	for _, child := range slices.SortedStableFunc(slices.Values(e.node.entries), func(a, b entry) int { return turn(a) - turn(b) }) {
 		read, ok := known[child.name]
 		if !ok {
 			r.add(child.line, "unknown key %s in %s; %s", quote(child.name), e.name, suggest(child.name, slices.Sorted(maps.Keys(known))))
@@ -42,6 +51,16 @@ func (r *reader) each(e entry, read func(entry)) {
 		for _, child := range e.node.entries {
 			read(child)
 		}
+	}
+}
+
+// items reads a list of mappings, such as rules.
+func (r *reader) items(e entry, noun string, read func(entry)) {
+	if e.node.kind != kindList && e.node.kind != kindNull {
+		r.add(e.line, "%s must be a list, not %s; start each %s with \"- \"", e.name, e.node.kind, noun)
+	}
+	for _, item := range e.node.items {
+		read(entry{"a " + noun, item.line, item})
 	}
 }
 
@@ -78,6 +97,14 @@ func (r *reader) filledList(e entry, otherwise string) []entry {
 	return r.list(e)
 }
 
+// filled refuses a mapping with nothing in it.
+func (r *reader) filled(e entry) entry {
+	if e.node.kind == kindNull || e.node.kind == kindMapping && len(e.node.entries) == 0 {
+		r.add(e.line, "%s is empty", e.name)
+	}
+	return e
+}
+
 // forbid refuses keys that would have no effect where they are.
 func (r *reader) forbid(found present, why string, names ...string) {
 	for _, name := range names {
@@ -93,12 +120,16 @@ func (r *reader) jsonObject(e entry) json.RawMessage {
 		r.add(e.line, "%s must be a mapping, not %s", e.name, e.node.kind)
 		return nil
 	}
-	object := r.appendJSON(nil, e.node)
-	if _, err := domain.ParseJSON(object, domain.MaxNesting); err != nil {
+	return r.jsonValue(e)
+}
+
+func (r *reader) jsonValue(e entry) json.RawMessage {
+	value := r.appendJSON(nil, e.node)
+	if _, err := domain.ParseJSON(value, domain.MaxNesting); err != nil {
 		r.add(e.line, "%s: %v", e.name, err)
 		return nil
 	}
-	return object
+	return value
 }
 
 func (r *reader) appendJSON(out []byte, n *node) []byte {

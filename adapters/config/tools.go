@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"regexp"
 
-	"github.com/writ-kernel/writ/adapters/internal/expr"
 	"github.com/writ-kernel/writ/adapters/internal/schema"
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
@@ -15,14 +14,35 @@ type tool struct {
 	commands.Tool
 	line  int
 	lines present
-	// key is the key expression in its one spelling.
-	key      string
-	endpoint endpoint
-	program  program
+	// key and target are the expressions in their one spelling.
+	key, target string
+	destination
 }
 
 // isOverlay reports whether the entry only adjusts a tool that an MCP server offers.
 func (t *tool) isOverlay() bool { return !t.lines.has("http") && !t.lines.has("command") }
+
+// kind is that of the tool's actuator.
+func (t *tool) kind() string {
+	switch {
+	case t.isOverlay():
+		return "mcp"
+	case t.lines.has("command"):
+		return "command"
+	default:
+		return "http"
+	}
+}
+
+// tool gives nil for a name with no entry.
+func (c *Config) tool(name string) *tool {
+	for i := range c.tools {
+		if c.tools[i].Name == name {
+			return &c.tools[i]
+		}
+	}
+	return nil
+}
 
 var toolName = regexp.MustCompile(`^[\w.-]{1,128}$`)
 
@@ -36,7 +56,7 @@ func (r *reader) tool(e entry) {
 		"description":   func(e entry) { t.Description = r.prose(e) },
 		"version":       func(e entry) { t.Version = r.name(e) },
 		"effect":        func(e entry) { t.Effect = r.effect(e) },
-		"http":          func(e entry) { t.endpoint = r.http(e) },
+		"http":          func(e entry) { t.endpoint, _ = r.http(e) },
 		"command":       func(e entry) { t.program.argv = r.argv(e) },
 		"env":           func(e entry) { t.program.env = r.env(e) },
 		"dir":           func(e entry) { t.program.dir = r.text(e) },
@@ -45,6 +65,10 @@ func (r *reader) tool(e entry) {
 		"key":           func(e entry) { t.Key, t.key = r.key(e) },
 		"schema":        func(e entry) { t.Schema, t.Validate = r.schema(e) },
 		"retry_blocked": func(e entry) { t.RetryBlocked = r.boolean(e) },
+		"on_approve":    func(e entry) { t.Terms.Redeem = r.choice(e, "run", "redeem") == "redeem" },
+		"may_shrink":    func(e entry) { t.Terms.MayShrink = r.words(e) },
+		"requires":      func(e entry) { t.Terms.NeedsPermit, t.Terms.NeedsGrant = r.requires(e) },
+		"target":        func(e entry) { t.Terms.Target, t.target = r.target(e) },
 	})
 	if t.lines == nil {
 		return
@@ -59,16 +83,29 @@ func (r *reader) tool(e entry) {
 }
 
 func (r *reader) key(e entry) (domain.Expr[string], string) {
-	source := r.text(e)
-	if source == "" {
-		return nil, ""
+	// A key that depended on the moment would make each resubmission a new call.
+	key := expression(r, e, r.scope("a key", "labels", "inputs", "result", "content", "now").Name)
+	return key.Eval, key.Source
+}
+
+func (r *reader) target(e entry) (domain.Expr[string], string) {
+	target := expression(r, e, r.scope("a target", "labels", "inputs", "result", "content").Name)
+	return target.Eval, target.Source
+}
+
+func (r *reader) requires(e entry) (permit, grant bool) {
+	for _, item := range r.list(e) {
+		required := r.choice(item, "permit", "grant")
+		permit, grant = permit || required == "permit", grant || required == "grant"
 	}
-	key, err := expr.Key(source)
-	if err != nil {
-		r.add(e.line, "key: %v", err)
-		return nil, ""
+	return permit, grant
+}
+
+func (r *reader) words(e entry) (words []string) {
+	for _, item := range r.list(e) {
+		words = append(words, r.word(item))
 	}
-	return key, expr.Canonical(source)
+	return words
 }
 
 func (r *reader) schema(e entry) (json.RawMessage, func(domain.Arguments) error) {

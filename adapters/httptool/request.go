@@ -41,7 +41,9 @@ func (a *actuator) request(ctx context.Context, dispatch commands.Dispatch) (*ht
 	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 
 	request.Header.Set("Idempotency-Key", dispatch.Transaction.String())
-	request.Header.Set("Writ-Seal", dispatch.Seal())
+	if seal := dispatch.Seal(); seal != "" {
+		request.Header.Set("Writ-Seal", seal)
+	}
 	if trace := dispatch.Trace; trace.Parent != "" {
 		request.Header.Set("Traceparent", trace.Parent)
 		if trace.State != "" {

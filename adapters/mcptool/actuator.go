@@ -22,6 +22,10 @@ type actuator struct {
 func (a *actuator) Destination() (kind, address string) { return "mcp", a.address }
 
 func (a *actuator) Actuate(ctx context.Context, dispatch commands.Dispatch) commands.Outcome {
+	if !a.server.calls.TryRLock() {
+		return ended(domain.StatusBlocked, domain.ClassUnreachable, fmt.Sprintf("MCP server %s is being stopped", a.server.config.Name))
+	}
+	defer a.server.calls.RUnlock()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var got report
@@ -57,8 +61,8 @@ func (a *actuator) send(ctx context.Context, l *link, dispatch commands.Dispatch
 	if err := ctx.Err(); err != nil {
 		return report{err: err}
 	}
-	meta := mcp.Meta{"writ/transaction": dispatch.Transaction.String(), "writ/seal": dispatch.Seal()}
-	for name, value := range map[string]string{"traceparent": dispatch.Trace.Parent, "tracestate": dispatch.Trace.State} {
+	meta := mcp.Meta{"writ/transaction": dispatch.Transaction.String()}
+	for name, value := range map[string]string{"writ/seal": dispatch.Seal(), "traceparent": dispatch.Trace.Parent, "tracestate": dispatch.Trace.State} {
 		if value != "" {
 			meta[name] = value
 		}

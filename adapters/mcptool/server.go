@@ -22,6 +22,9 @@ import (
 // firstStartWait bounds how long a server that is slow to start holds up callers of Tools.
 const firstStartWait = 15 * time.Second
 
+// wakeWait bounds how long Wake waits for a server that has already failed to start.
+const wakeWait = 2 * time.Second
+
 var errClosed = errors.New("the connection to it is closed")
 
 // Config says how to reach one server: by Argv, or else by URL.
@@ -50,6 +53,9 @@ type Server struct {
 	life    context.Context
 	stop    context.CancelFunc
 	workers sync.WaitGroup
+	// calls is read-locked by each running call, and locked for good by Drain.
+	calls   sync.RWMutex
+	drained sync.Once
 
 	// starting ends with the first start, or after firstStartWait.
 	starting context.Context
@@ -87,6 +93,24 @@ func (s *Server) Tools(ctx context.Context) ([]*commands.Tool, error) {
 	}
 	return nil, fmt.Errorf("MCP server %s has not started yet", s.config.Name)
 }
+
+// Listed reports whether a list is known, so that Tools neither waits nor fails.
+func (s *Server) Listed() bool { return s.listing.Load() != nil }
+
+// Wake waits for the first start. Once that is over, it starts a server that is down
+// without regard to the back-off, and waits a moment for it.
+func (s *Server) Wake(ctx context.Context) {
+	if s.starting.Err() == nil {
+		_ = s.await(ctx, s.starting.Done())
+		return
+	}
+	ctx, stop := context.WithTimeout(ctx, wakeWait)
+	defer stop()
+	_, _ = s.acquire(ctx) // Listed tells how it went.
+}
+
+// Drain blocks new calls as unreachable, and returns once those under way have ended.
+func (s *Server) Drain() { s.drained.Do(s.calls.Lock) }
 
 // Close ends the connection, and returns once no child is left.
 func (s *Server) Close() error {

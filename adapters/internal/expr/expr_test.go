@@ -35,11 +35,11 @@ type fataler interface {
 
 func judge(t fataler, src string, facts *domain.Facts) (bool, error) {
 	t.Helper()
-	condition, err := expr.Condition(src)
+	condition, err := expr.Scope{}.Condition(src)
 	if err != nil {
 		t.Fatalf("%s: %v", src, err)
 	}
-	return condition(facts)
+	return condition.Eval(facts)
 }
 
 func TestConditionsThatHold(t *testing.T) {
@@ -139,7 +139,7 @@ func TestCompileErrors(t *testing.T) {
 		`args.s.matches("(")`:             "invalid matches argument",
 		`duration("1d") > duration("1h")`: "invalid duration argument",
 	} {
-		if _, err := expr.Condition(src); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+		if _, err := (expr.Scope{}).Condition(src); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s: got %v, want %q", src, err, want)
 		}
 	}
@@ -152,15 +152,15 @@ func TestKey(t *testing.T) {
 		`args.order.id + "/" + string(args.two)`: "A-1/2",
 		`args.items`:                             "", `args.none`: "", `args.yes`: "", `args.missing`: "",
 	} {
-		key, err := expr.Key(src)
+		key, err := expr.Scope{}.Name(src)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := key(facts); got != want || (err != nil) != (want == "") {
+		if got, err := key.Eval(facts); got != want || (err != nil) != (want == "") {
 			t.Errorf("%s: got %q, %v; want %q", src, got, err, want)
 		}
 	}
-	if _, err := expr.Key(`args.a > 1`); err == nil {
+	if _, err := (expr.Scope{}).Name(`args.a > 1`); err == nil {
 		t.Error("a condition compiled as a key")
 	}
 }
@@ -187,13 +187,13 @@ func BenchmarkCondition(b *testing.B) {
 		"loop":    `args.items.all(x, x > 0)`,
 	} {
 		b.Run(name, func(b *testing.B) {
-			condition, err := expr.Condition(src)
+			condition, err := expr.Scope{}.Condition(src)
 			if err != nil {
 				b.Fatal(err)
 			}
 			b.ReportAllocs()
 			for b.Loop() {
-				if holds, err := condition(facts); !holds {
+				if holds, err := condition.Eval(facts); !holds {
 					b.Fatal(err)
 				}
 			}

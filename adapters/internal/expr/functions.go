@@ -40,6 +40,10 @@ var ownFunctions = map[string]ownFunction{
 	"hasOnly":         ofLists(hasOnly),
 	"hasExactly":      ofLists(hasExactly),
 
+	"decimal": toDecimal,
+	"inside":  inside,
+	"host":    host,
+
 	"int":          toInt,
 	"string":       toString,
 	doubleFunction: toDecimal,
@@ -47,6 +51,7 @@ var ownFunctions = map[string]ownFunction{
 	indexFunction:  asIndex,
 	rangeFunction:  asRange,
 	stepFunction:   step,
+	wholeFunction:  whole,
 }
 
 func arithmeticOperator(operator string) ownFunction {

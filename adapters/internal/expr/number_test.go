@@ -19,11 +19,11 @@ func init() {
 
 func mustCompile(t *testing.T, src string) domain.Expr[bool] {
 	t.Helper()
-	condition, err := expr.Condition(src)
+	condition, err := expr.Scope{}.Condition(src)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return condition
+	return condition.Eval
 }
 
 func rational(text string) *big.Rat {
@@ -51,11 +51,11 @@ func TestNumbersAgreeWithRationals(t *testing.T) {
 		}
 
 		calculate := func(operator string) *big.Rat {
-			key, err := expr.Key(left + " " + operator + " " + right)
+			key, err := expr.Scope{}.Name(left + " " + operator + " " + right)
 			if err != nil {
 				t.Fatal(err)
 			}
-			text, err := key(facts)
+			text, err := key.Eval(facts)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -20,6 +20,7 @@ const (
 	indexFunction  = "@index"
 	rangeFunction  = "@range"
 	stepFunction   = "@step"
+	wholeFunction  = "@whole"
 )
 
 var (
@@ -35,8 +36,9 @@ type rewriter struct {
 }
 
 // rewrite prepares a parsed expression for checking, in place. It turns every
-// numeric literal into an int, and returns their exact values by node.
-func rewrite(src string, tree *ast.AST) (map[int64]*number, error) {
+// numeric literal into an int, and returns their exact values by node. With
+// chargeResult, the expression pays for the size of what it gives.
+func rewrite(src string, tree *ast.AST, chargeResult bool) (map[int64]*number, error) {
 	r := rewriter{source: []rune(src), info: tree.SourceInfo(), lastID: ast.MaxID(tree), numbers: map[int64]*number{}}
 	var first error
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(node ast.Expr) {
@@ -44,6 +46,9 @@ func rewrite(src string, tree *ast.AST) (map[int64]*number, error) {
 			first = cmp.Or(first, errorAt(r.offset(node), err.Error()))
 		}
 	}))
+	if chargeResult {
+		r.wrap(tree.Expr(), wholeFunction)
+	}
 	return r.numbers, first
 }
 

@@ -26,6 +26,12 @@ var jsonObject = types.NewMapType(types.StringType, types.DynType)
 var variables = fields{
 	"args": fact(jsonObject, func(f *domain.Facts) any { return f.Arguments.Fields() }),
 	"now":  fact(types.TimestampType, func(f *domain.Facts) any { return f.Now.UTC() }),
+
+	"labels":  fact(types.NewMapType(types.StringType, types.StringType), func(f *domain.Facts) any { return map[string]string(f.Labels) }),
+	"inputs":  {typ: jsonObject, read: inputs},
+	"result":  {typ: types.DynType, read: result},
+	"content": {typ: types.DynType, read: content},
+
 	"tool": recordOf("Tool", fields{
 		"name":     text(func(f *domain.Facts) string { return f.Tool.Name }),
 		"version":  text(func(f *domain.Facts) string { return f.Tool.Version }),
@@ -103,6 +109,9 @@ func deadline(f *domain.Facts) any {
 type evaluation struct {
 	facts *domain.Facts
 	spent int
+	// inputs and content are worked out when first read.
+	inputs  *readings
+	content ref.Val
 }
 
 // evaluationName lets a function find the evaluation that it is part of.
