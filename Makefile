@@ -10,7 +10,7 @@ demo: build
 test:
 	go test ./...
 
-# Also needs Node.js and npm. It installs and starts what it talks to.
+# Also needs Node.js, npm and opa. It installs and starts what it talks to.
 test-integration:
 	go test -tags integration -count=1 ./cmd/writ/internal/integration/...
 

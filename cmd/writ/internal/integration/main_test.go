@@ -26,15 +26,20 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// need skips a test that lacks a program, or under CI fails it.
+func need(t *testing.T, program string) {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
+	}
+}
+
 func needToolbox(t *testing.T) {
 	t.Helper()
-	for _, program := range []string{"node", "npm"} {
-		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
-			t.Fatal(err)
-		} else if err != nil {
-			t.Skip(err)
-		}
-	}
+	need(t, "node")
+	need(t, "npm")
 	if err := fillToolbox(); err != nil {
 		t.Fatal(err)
 	}
