@@ -15,19 +15,28 @@ import (
 	"github.com/writ-kernel/writ/domain"
 )
 
+// newServer has these tools, which answer with the call's _meta. Those named get_… are read-only.
+func newServer(names ...string) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
+	for _, name := range names {
+		server.AddTool(&mcp.Tool{
+			Name: name, Description: "theirs", InputSchema: json.RawMessage(`{"type":"object"}`),
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: strings.HasPrefix(name, "get_")},
+		}, func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return &mcp.CallToolResult{StructuredContent: request.Params.Meta}, nil
+		})
+	}
+	return server
+}
+
+func handlerOf(server *mcp.Server) http.Handler {
+	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil)
+}
+
 // serve starts an MCP server with these tools, and returns its URL.
 func serve(t *testing.T, names ...string) string {
 	t.Helper()
-	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
-	for _, name := range names {
-		server.AddTool(&mcp.Tool{Name: name, Description: "theirs", InputSchema: json.RawMessage(`{"type":"object"}`)},
-			func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				return &mcp.CallToolResult{}, nil
-			})
-	}
-	listener := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
-	t.Cleanup(listener.Close)
-	return listener.URL
+	return listen(t, handlerOf(newServer(names...)).ServeHTTP)
 }
 
 func TestCatalogJoinsServersAndConfig(t *testing.T) {
@@ -37,7 +46,7 @@ func TestCatalogJoinsServersAndConfig(t *testing.T) {
   c: {url: %[2]q, prefix: c_}
 tools:
   pay: {effect: admin, key: args.id, timeout: 7s}
-  own: {command: x, description: ours}
+  own: {command: go, description: ours}
   gone: {key: args.id}
 rules:
   - {name: r, tools: [c_*, gone, sned_*], then: ask, approvers: [approver, cfo]}

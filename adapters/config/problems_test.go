@@ -91,10 +91,7 @@ func TestEachProblemHasItsLineAndCause(t *testing.T) {
 		{"anonymous: a\nprincipals: {a: {attended: true}}", `1: the anonymous principal "a" must not be attended`},
 		{"anonymous: a\nprincipals: {a: {roles: cfo}}\nrules: [{name: r, then: ask, approvers: cfo}]", `1: the anonymous principal "a" must not hold a role`},
 	} {
-		_, err := config.Parse("writ.yaml", []byte(c.text))
-		if err == nil || !strings.HasPrefix(err.Error(), "writ.yaml:"+c.want) || strings.Contains(err.Error(), "\n") {
-			t.Errorf("%.80q:\n got %v\nwant %s", c.text, err, c.want)
-		}
+		refuses(t, c.text, c.want)
 	}
 }
 
@@ -111,6 +108,7 @@ writ.yaml:4: unknown key "wehn" in a rule; did you mean "when"?`
 func FuzzEveryErrorHasALine(f *testing.F) {
 	f.Add(clean)
 	f.Add(untidy)
+	f.Add(wholePolicy)
 	f.Fuzz(func(t *testing.T, text string) {
 		if _, err := config.Parse("f", []byte(text)); err != nil {
 			for line := range strings.Lines(err.Error()) {

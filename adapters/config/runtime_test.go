@@ -22,6 +22,10 @@ func actuate(t *testing.T, started *config.Runtime, name string) commands.Outcom
 	if tool == nil {
 		t.Fatalf("no tool %s", name)
 	}
+	return run(t, tool)
+}
+
+func run(t *testing.T, tool *commands.Tool) commands.Outcome {
 	return tool.Actuator.Actuate(t.Context(), commands.Dispatch{
 		Arguments: json.RawMessage(`{}`), MaxOutput: 1 << 16, Seal: func() string { return "seal" },
 	})

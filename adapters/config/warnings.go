@@ -23,19 +23,41 @@ func (r *Runtime) Warnings(ctx context.Context) []string {
 		}
 		known = append(known, t.Name)
 	}
-	for _, rule := range r.config.rules {
-		for _, pattern := range rule.Tools {
-			if !slices.ContainsFunc(known, domain.Patterns{pattern}.Match) {
-				warnings.add(rule.lines["tools"], "rule %s: the pattern %s matches no known tool", quote(rule.Name), quote(pattern))
-			}
+	r.config.warnOfPatterns(known, warnings)
+	for _, in := range r.config.inputs {
+		if in.Tool == "" {
+			continue
 		}
-		for _, role := range rule.Approvers {
-			if !r.config.isHeld(role) {
-				warnings.add(rule.lines["approvers"], "rule %s: no principal holds the role %s", quote(rule.Name), quote(string(role)))
+		if tool := r.catalog.Tool(ctx, in.Tool); tool == nil || tool.Actuator != nil && tool.Effect != domain.EffectReadOnly {
+			warnings.add(in.lines["tool"], "input %s is never available, since no read-only tool is named %s", quote(in.Name), quote(in.Tool))
+		}
+	}
+	r.config.doubt(warnings)
+	return warnings.lines()
+}
+
+func (c *Config) warnOfPatterns(known []string, warnings *problems) {
+	check := func(line int, owner string, patterns ...string) {
+		for _, pattern := range patterns {
+			if !slices.ContainsFunc(known, domain.Patterns{pattern}.Match) {
+				warnings.add(line, "%s: the pattern %s matches no known tool", owner, quote(pattern))
 			}
 		}
 	}
-	return warnings.lines()
+	for _, rule := range c.rules {
+		check(rule.lines["tools"], "rule "+quote(rule.Name), rule.Tools...)
+	}
+	for _, b := range c.budgets {
+		check(b.lines["tools"], "budget "+quote(b.Name), b.Tools...)
+	}
+	for _, in := range c.inputs {
+		check(in.lines["tools"], "input "+quote(in.Name), in.Tools...)
+	}
+	for _, t := range c.tests {
+		if t.call.Tool != "" && !slices.Contains(known, t.call.Tool) {
+			warnings.add(t.lines["tool"], "test %s: there is no known tool %s", quote(t.name), quote(t.call.Tool))
+		}
+	}
 }
 
 // warnOfServers returns, for each tool that servers offer, the first that does.
@@ -55,10 +77,4 @@ func (r *Runtime) warnOfServers(ctx context.Context, warnings *problems) map[str
 		}
 	}
 	return offeredBy
-}
-
-// isHeld counts the user at the command line, who is approver, operator and auditor.
-func (c *Config) isHeld(role domain.Role) bool {
-	return role == domain.RoleApprover || role == domain.RoleOperator || role == domain.RoleAuditor ||
-		slices.ContainsFunc(c.principals, func(p principal) bool { return p.Has(role) })
 }

@@ -25,6 +25,9 @@ func TestRunawayExpressionsAreStopped(t *testing.T) {
 		`args.text.matches("a{1000}b")`,
 		`args.items.all(x, args[args.text] == 1)`,
 		`args.items.all(x, args.items.all(y, y / 3 > 0))`,
+		`args.items.all(x, !inside(args.text, "b"))`,
+		`host(args.text) == ""`,
+		`args.items.all(x, decimal(args.text) > 0)`,
 		`args.items.distinct().size() > 0`,
 		`sets.intersects(args.items, lists.range(100000).map(x, x + 8))`,
 	} {
