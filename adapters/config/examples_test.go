@@ -1,0 +1,60 @@
+package config_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/writ-kernel/writ/adapters/config"
+)
+
+func examples(t *testing.T, pattern string) []string {
+	t.Helper()
+	paths, err := filepath.Glob("../../docs/examples/" + pattern)
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no example matches %s: %v", pattern, err)
+	}
+	return paths
+}
+
+func textOf(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+func TestTheExamplesPassTheirOwnTests(t *testing.T) {
+	for _, path := range examples(t, "*.yaml") {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			loaded, err := config.Load(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if ran, misses := loaded.RunTests(); ran == 0 || len(misses) > 0 {
+				t.Errorf("ran %d, and missed\n%s", ran, strings.Join(misses, "\n"))
+			}
+			if warnings := start(t, loaded).Warnings(t.Context()); len(warnings) > 0 {
+				t.Errorf("warned\n%s", strings.Join(warnings, "\n"))
+			}
+		})
+	}
+}
+
+func TestEverySnippetOfTheGuideIsInAnExample(t *testing.T) {
+	snippets := regexp.MustCompile("(?s)```(\\w*)\n(.*?)```").FindAllStringSubmatch(textOf(t, "../../docs/policy.md"), -1)
+	if len(snippets) == 0 {
+		t.Fatal("the guide has no snippets")
+	}
+	for _, snippet := range snippets {
+		holds := func(path string) bool { return strings.Contains(textOf(t, path), snippet[2]) }
+		if !slices.ContainsFunc(examples(t, "*."+snippet[1]), holds) {
+			t.Errorf("no example holds\n%s", snippet[2])
+		}
+	}
+}
