@@ -11,6 +11,11 @@ import (
 // maxUnixSeconds is in the year 5138. Read as seconds, a time in milliseconds would never grow stale.
 const maxUnixSeconds = 1e11
 
+// parseTime takes a space for the T, as RFC 3339 and YAML allow.
+func parseTime(text string) (time.Time, error) {
+	return time.Parse(time.RFC3339, strings.Replace(text, " ", "T", 1))
+}
+
 // datedBy reads an answer's own time from a field, which dots lead down to.
 func datedBy(field string) func(json.RawMessage) (json.RawMessage, time.Time, error) {
 	return func(answer json.RawMessage) (json.RawMessage, time.Time, error) {
@@ -23,7 +28,7 @@ func datedBy(field string) func(json.RawMessage) (json.RawMessage, time.Time, er
 			part = object[name]
 		}
 		text := strings.Trim(string(part), `"`)
-		if at, err := time.Parse(time.RFC3339, text); err == nil && at.Unix() >= 0 {
+		if at, err := parseTime(text); err == nil && at.Unix() >= 0 {
 			return answer, at, nil
 		}
 		if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds >= 0 && seconds < maxUnixSeconds {

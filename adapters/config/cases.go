@@ -134,7 +134,7 @@ func (r *reader) testInputs(e entry) map[string]json.RawMessage {
 
 func (r *reader) instant(e entry) time.Time {
 	text := r.text(e)
-	instant, err := time.Parse(time.RFC3339, text)
+	instant, err := parseTime(text)
 	if text != "" && err != nil {
 		r.add(e.line, "%s must be a time such as 2026-03-02T09:30:00Z, not %s", e.name, quote(text))
 	}

@@ -97,6 +97,7 @@ func TestMaxAgeCountsFromTheAnswersOwnTime(t *testing.T) {
 		fmt.Sprint(now.Unix(), ".25"):            "",
 		fmt.Sprintf(`"%d"`, now.Unix()):          "",
 		`"2020-01-01T01:00:00+01:00"`:            "it is stale",
+		`"2020-01-01 00:00:00Z"`:                 "it is stale",
 		"1577836800":                             "it is stale",
 		"0":                                      "it is stale",
 		"1577836800000":                          "not a time",

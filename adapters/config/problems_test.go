@@ -105,6 +105,8 @@ writ.yaml:4: unknown key "wehn" in a rule; did you mean "when"?`
 	}
 }
 
+// Fuzz with -fuzzminimizetime 0. Otherwise Go spends up to a minute shrinking each
+// input that reaches new code, which looks like a stall.
 func FuzzEveryErrorHasALine(f *testing.F) {
 	f.Add(clean)
 	f.Add(untidy)
