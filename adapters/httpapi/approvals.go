@@ -58,9 +58,10 @@ func (a *api) answer(x *exchange, body *answerRequest) (Transaction, error) {
 	if err != nil {
 		return Transaction{}, err
 	}
-	return shown(a.Kernel.Approve(x.Context(), domain.Answer{
+	answer, err := a.Kernel.Approve(x.Context(), domain.Answer{
 		Ask: domain.AskID(strings.ToLower(x.PathValue("id"))), By: x.by,
 		Action: domain.Action(strings.ToLower(string(body.Action))), Comment: body.Comment,
 		Arguments: arguments, Also: domain.Extension(strings.ToLower(string(body.Also))),
-	}))
+	})
+	return a.show(x, answer, err)
 }

@@ -113,3 +113,22 @@ func TestToolsAreListed(t *testing.T) {
 			has("tools.version", "[<nil> 2]").has("tools.schema.required", "[<nil> [amount]]")
 	})
 }
+
+func TestAnEmptyKeyIsRefusedRatherThanTakenForNone(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.call(pay("", small, `"key": ""`)).invalid("key is empty")
+		r.call(pay("", small), header("Idempotency-Key", "")).invalid("Idempotency-Key is empty")
+		r.call(pay("k", small), header("Idempotency-Key", `""`)).invalid("Idempotency-Key is empty")
+		r.wantEffects(0)
+	})
+}
+
+func TestTheNamesOfFieldsMustMatchInCase(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.call(pay("", small, `"Key": "k"`)).invalid(`unknown field "Key"`)
+		r.call(pay("", small, `"ſession": "s"`)).invalid("unknown field")
+		r.call(pay("", small, `"context": {"Stage": "live"}`)).invalid(`context: unknown field "Stage"`)
+		r.wantEffects(0)
+		r.call(pay("", small, `"context": {"refs": {"Any": "case"}, "budget": {"Any": 1}}`)).ran()
+	})
+}

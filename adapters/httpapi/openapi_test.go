@@ -71,6 +71,9 @@ func checkDocumented(pattern string, got reply) {
 		response[len(response)-1] = "default"
 	}
 	schema, err := schemaAt(append(response, "content", got.Header().Get("Content-Type"), "schema"))
+	if got.Header().Get("Content-Type") == "text/event-stream" {
+		got.json = got.Body.String()
+	}
 	if err == nil {
 		err = schema.Validate(got.json)
 	}

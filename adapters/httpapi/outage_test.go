@@ -89,3 +89,13 @@ func TestTooManyCallsWaitingForACommitAreTurnedAway(t *testing.T) {
 		r.call(pay("k", small)).is(200, "executed").has("replayed", "false")
 	})
 }
+
+func TestAKeyExpressionThatAnotherProcessChangedIsNamedAsTheCause(t *testing.T) {
+	simulate(t, func(r *rig) {
+		openRig(r.t, parse(strings.Replace(configText("writ"), "timeout: 10s", "key: args.order", 1)), r.store)
+		go r.options.Kernel.Serve(r.t.Context(), r.options.Views)
+		synctest.Wait()
+		r.call(pay("k", small)).refused(503, "unavailable").mentions("detail", "config: the key of tool pay was args.order")
+		r.wantEffects(0)
+	})
+}

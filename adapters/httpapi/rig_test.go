@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"os"
 	"path/filepath"
 	"testing"
 	"testing/synctest"
@@ -33,7 +32,7 @@ type rig struct {
 // simulate runs a test on fake time, under testdata/writ.yaml.
 func simulate(t *testing.T, test func(*rig)) {
 	t.Helper()
-	simulateWith(t, string(must(os.ReadFile("testdata/writ.yaml"))), test)
+	simulateUnder(t, "writ", test)
 }
 
 // simulateWith takes the text of a config. Each token is the name of its token_env.
@@ -46,24 +45,37 @@ func simulateWith(t *testing.T, yaml string, test func(*rig)) {
 
 func newRig(t *testing.T, loaded *config.Config) *rig {
 	t.Helper()
-	r := &rig{t: t, store: memory.New(), tool: &fakeTool{}}
+	return openRig(t, loaded, memory.New())
+}
+
+// openRig is one more process on a log.
+func openRig(t *testing.T, loaded *config.Config, store *memory.Store) *rig {
+	t.Helper()
+	r := &rig{t: t, store: store, tool: &fakeTool{}}
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
 	kernel := must(commands.New(commands.Options{Store: r.store, Key: ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), Log: log}))
 	views := must(projections.Open(t.Context(), filepath.Join(t.TempDir(), "views.db"), r.store))
-	runtime := must(loaded.Start(nil, log))
 	t.Cleanup(func() {
 		check(t, kernel.Close(context.Background()))
 		check(t, views.Close())
-		check(t, runtime.Close())
 	})
-	setup := runtime.Setup()
-	setup.Catalog = fakeCatalog{setup.Catalog, r.tool}
-	check(t, kernel.Configure(t.Context(), setup))
-	credentials := must(loaded.Credentials(func(name string) string { return name }))
-	r.options = httpapi.Options{Kernel: kernel, Views: views, Authenticate: credentials.Authenticate, Loopback: true, Log: log}
-	r.handler = httpapi.New(r.options)
+	r.options = httpapi.Options{Kernel: kernel, Views: views, Loopback: true, Log: log}
+	r.configure(loaded)
 	return r
 }
+
+// configure puts a config in force, whatever it does to keys.
+func (r *rig) configure(loaded *config.Config) {
+	runtime := must(loaded.Start(nil, r.options.Log))
+	r.t.Cleanup(func() { check(r.t, runtime.Close()) })
+	setup := runtime.Setup()
+	setup.Catalog, setup.AcceptRekey = fakeCatalog{setup.Catalog, r.tool}, true
+	check(r.t, r.options.Kernel.Configure(r.t.Context(), setup))
+	credentials := must(loaded.Credentials(func(name string) string { return name }))
+	r.reopen(func(options *httpapi.Options) { options.Authenticate = credentials.Authenticate })
+}
+
+func parse(yaml string) *config.Config { return must(config.Parse("writ.yaml", []byte(yaml))) }
 
 // reopen replaces the door by one with other options, on the same kernel.
 func (r *rig) reopen(change func(*httpapi.Options)) {

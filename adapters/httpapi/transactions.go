@@ -37,11 +37,7 @@ func (a *api) getTransaction(x *exchange, _ *none) (Transaction, error) {
 		return Transaction{}, err
 	}
 	answer, err := a.Kernel.Wait(x.Context(), x.by, id, wait)
-	if err == nil && answer.Transaction.Current().Claim.Principal.Name == x.by.Name {
-		// A caller that polls has its answer too.
-		x.flushed = func() { a.Kernel.Delivered(answer) }
-	}
-	return shown(answer, err)
+	return a.show(x, answer, err)
 }
 
 type reconcileRequest struct {
@@ -62,7 +58,8 @@ func (a *api) reconcile(x *exchange, body *reconcileRequest) (Transaction, error
 			return Transaction{}, domain.Errorf(domain.ErrInvalid, "attempt: %q is not an attempt's id", domain.Clip(*body.Attempt, 80))
 		}
 	}
-	return shown(a.Kernel.Reconcile(x.Context(), id, finding))
+	answer, err := a.Kernel.Reconcile(x.Context(), id, finding)
+	return a.show(x, answer, err)
 }
 
 func (a *api) cancel(x *exchange, _ *none) (Transaction, error) {
@@ -70,12 +67,17 @@ func (a *api) cancel(x *exchange, _ *none) (Transaction, error) {
 	if err != nil {
 		return Transaction{}, err
 	}
-	return shown(a.Kernel.Cancel(x.Context(), x.by, id))
+	answer, err := a.Kernel.Cancel(x.Context(), x.by, id)
+	return a.show(x, answer, err)
 }
 
-func shown(answer commands.Answer, err error) (Transaction, error) {
+// show gives a transaction to anyone. Its own caller, which polls or has withdrawn it, then has its answer.
+func (a *api) show(x *exchange, answer commands.Answer, err error) (Transaction, error) {
 	if err != nil {
 		return Transaction{}, err
+	}
+	if answer.Transaction.Current().Claim.Principal.Name == x.by.Name {
+		x.flushed = func() { a.Kernel.Delivered(answer) }
 	}
 	return wire.Of(answer), nil
 }
