@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -13,11 +14,23 @@ import (
 
 func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "check",
-		Short: "Check the config",
-		Long:  "Check the config. Its MCP servers are started to learn their tools. No tool is called, and the log is not opened.",
-		Args:  takes(0),
-		RunE:  func(command *cobra.Command, _ []string) error { return a.check(command.Context()) },
+		Use:   "check [FILE]",
+		Short: "Check the config, and run its tests",
+		Long: `Check the config, or the one in FILE, and run its tests. Its MCP servers are started to learn their
+tools. No tool is called, no input is fetched, and the log is not opened.`,
+		Args: cobra.MatchAll(takes(1), func(command *cobra.Command, args []string) error {
+			if len(args) == 1 && (args[0] == "" || command.Flags().Changed("config")) {
+				return errors.New("name one config, as FILE or with --config")
+			}
+			return nil
+		}),
+		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				a.config = args[0]
+			}
+			return a.check(command.Context())
+		},
 	}
 	a.addJSONFlag(command)
 	return command
@@ -28,6 +41,8 @@ type checkReport struct {
 	Tools    int      `json:"tools"`
 	Rules    int      `json:"rules"`
 	Warnings []string `json:"warnings"`
+	Tests    int      `json:"tests"`
+	Misses   []string `json:"misses"`
 }
 
 func (a *app) check(ctx context.Context) error {
@@ -48,12 +63,32 @@ func (a *app) check(ctx context.Context) error {
 	}
 	setup := runtime.Setup()
 	report.Tools, report.Rules = len(setup.Catalog.Tools(ctx)), len(setup.Policy.Rules)
+	tests, misses := loaded.RunTests()
+	report.Tests, report.Misses = tests, append([]string{}, misses...)
 	if a.json {
-		return printJSON(a.out, report)
+		err = printJSON(a.out, report)
+	} else {
+		a.printCheck(report)
 	}
+	if err == nil && len(misses) > 0 {
+		return fmt.Errorf("%d of %s missed", len(misses), count(tests, "test"))
+	}
+	return err
+}
+
+func (a *app) printCheck(report checkReport) {
 	for _, warning := range report.Warnings {
 		fmt.Fprintln(a.errOut, "warning:", domain.Visible(warning))
 	}
-	fmt.Fprintf(a.out, "%s is valid: %s, %s.\n", name, count(report.Tools, "tool"), count(report.Rules, "rule"))
-	return nil
+	for _, miss := range report.Misses {
+		fmt.Fprintln(a.errOut, domain.Visible(miss))
+	}
+	if len(report.Misses) > 0 {
+		return
+	}
+	var passed string
+	if report.Tests > 0 {
+		passed = "; " + count(report.Tests, "test") + " passed"
+	}
+	fmt.Fprintf(a.out, "%s is valid: %s, %s%s.\n", report.Config, count(report.Tools, "tool"), count(report.Rules, "rule"), passed)
 }

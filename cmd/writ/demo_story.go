@@ -55,6 +55,8 @@ func (s *story) tell() error {
 	})
 	s.expect(settled, domain.StatusExecuted, 1)
 
+	s.tellOfLimits()
+
 	s.scene("Every attempt that ends has a signed receipt. This one checks against the public key:")
 	s.printReceipt(settled.Receipt)
 	if s.err == nil {
@@ -76,11 +78,14 @@ func (s *story) scene(title string) {
 	}
 }
 
-func (s *story) refund(order, amount string) httpapi.Transaction {
+func (s *story) call(body callBody) httpapi.Transaction {
 	return step(s, func() (httpapi.Transaction, error) {
-		arguments := fmt.Appendf(nil, `{"order_id":%q,"amount":%s}`, order, amount)
-		return post[httpapi.Transaction](s.ctx, s.agent, "/v1/calls", callBody{Tool: "refund", Arguments: arguments})
+		return post[httpapi.Transaction](s.ctx, s.agent, "/v1/calls", body)
 	})
+}
+
+func (s *story) refund(order, amount string) httpapi.Transaction {
+	return s.call(callBody{Tool: "refund", Arguments: fmt.Appendf(nil, `{"order_id":%q,"amount":%s}`, order, amount)})
 }
 
 func (s *story) approve(t httpapi.Transaction) httpapi.Transaction {
@@ -95,6 +100,10 @@ func (s *story) approve(t httpapi.Transaction) httpapi.Transaction {
 
 // expect prints the transaction's new events, its status, and how often its order has been paid.
 func (s *story) expect(t httpapi.Transaction, status domain.Status, timesPaid int) {
+	s.conclude(t, status, timesPaid, fmt.Sprintf("The endpoint has paid %s %s", t.Key, count(s.payments.timesPaid(t.Key), "time")))
+}
+
+func (s *story) conclude(t httpapi.Transaction, status domain.Status, timesPaid int, upshot string) {
 	events := step(s, func() ([]httpapi.Event, error) { return timeline(s.ctx, s.operator, t.ID) })
 	if s.err != nil {
 		return
@@ -105,9 +114,8 @@ func (s *story) expect(t httpapi.Transaction, status domain.Status, timesPaid in
 		s.told[t.ID] = events[len(events)-1].Position
 	}
 	printTimeline(s.out, events, "    15:04:05.000")
-	paid := s.payments.timesPaid(t.Key)
-	fmt.Fprintf(s.out, "    => %s. The endpoint has paid %s %s.\n", describeStatus(t), t.Key, count(paid, "time"))
-	if t.Status != status || paid != timesPaid {
+	fmt.Fprintf(s.out, "    => %s. %s.\n", describeStatus(t), upshot)
+	if t.Status != status || s.payments.timesPaid(t.Key) != timesPaid {
 		s.err = fmt.Errorf("the demo expected %s and %s", status, count(timesPaid, "payment"))
 	}
 }
