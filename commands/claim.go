@@ -35,6 +35,9 @@ func (k *Kernel) ClaimExecution(ctx context.Context, call domain.Call) (Answer, 
 
 // submit claims, and lets then add to the same append.
 func (k *Kernel) submit(ctx context.Context, s *submission, then func(transaction) error) (Answer, error) {
+	if err := k.maySign(); err != nil {
+		return Answer{}, err
+	}
 	leave, err := k.admit(len(s.claim.Call.Arguments.JSON()))
 	if err != nil {
 		return Answer{}, err

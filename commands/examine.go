@@ -3,7 +3,6 @@ package commands
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -112,4 +111,4 @@ func (s *submission) computeKey() {
 	s.claim.Key = key
 }
 
-func (s *submission) facts() *domain.Facts { return s.claim.Facts(time.Now().UTC()) }
+func (s *submission) facts() *domain.Facts { return s.claim.Facts(s.setup.now()) }

@@ -62,7 +62,7 @@ func (c *candidate) readings(attempt domain.Attempt) (domain.Readings, error) {
 		return c.fetched.readings, nil
 	}
 	return nil, journal.Detour(func(ctx context.Context) error {
-		facts, err := c.judge.Facts(attempt, time.Now().UTC())
+		facts, err := c.judge.Facts(attempt, c.setup.now())
 		if err == nil {
 			facts.Labels = nil
 			wanted.readings = c.setup.fetch(ctx, names, facts, attempt.Trace())
@@ -106,7 +106,7 @@ func (s *setup) read(ctx context.Context, name string, facts *domain.Facts, trac
 		return reading, errors.New("it is not fetched for " + facts.Tool.Name)
 	}
 	input := &s.Inputs[i]
-	reading = domain.Reading{At: time.Now().UTC(), MaxAge: input.MaxAge}
+	reading = domain.Reading{At: s.now(), MaxAge: input.MaxAge}
 	answer, err := s.ask(ctx, input, facts, trace)
 	if err != nil {
 		return reading, err

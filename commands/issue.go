@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -19,7 +18,7 @@ func (k *Kernel) IssuePermit(ctx context.Context, by domain.Principal, permit do
 		return domain.Standing{}, err
 	}
 	permit.ID, permit.Namespace = uuid.New(), cmp.Or(permit.Namespace, current.Namespace)
-	if err := cmp.Or(by.Require(domain.RoleOperator), permit.Check(time.Now())); err != nil {
+	if err := cmp.Or(by.Require(domain.RoleOperator), permit.Check(k.now())); err != nil {
 		return domain.Standing{}, err
 	}
 	return k.issue(ctx, by.Name, domain.Authority{Permit: &permit})
@@ -49,7 +48,7 @@ func (k *Kernel) IssueGrant(ctx context.Context, by domain.Principal, grant doma
 			grant.Lineage[i].Roles = by.Roles
 		}
 	}
-	if err := grant.Check(time.Now()); err != nil {
+	if err := grant.Check(k.now()); err != nil {
 		return domain.Standing{}, err
 	}
 	return k.issue(ctx, by.Name, domain.Authority{Grant: &grant})

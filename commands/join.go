@@ -58,7 +58,7 @@ func (k *Kernel) followsDelivery(s *submission, t domain.Transaction, arrived ti
 	if k.deliveries.pending(s.claim.Join) {
 		return true
 	}
-	return time.Since(t.Current().EndedAt) < deliveryGrace && time.Since(arrived) < deliveryGrace
+	return k.now().Sub(t.Current().EndedAt) < deliveryGrace && time.Since(arrived) < deliveryGrace
 }
 
 // Delivered tells the kernel that the caller has been handed this answer. If it

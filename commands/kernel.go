@@ -11,10 +11,12 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/writ-kernel/writ/commands/internal/journal"
+	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
 )
 
@@ -37,6 +39,9 @@ type Options struct {
 	Key ed25519.PrivateKey
 	// Log gets failures that no caller hears of. The default is slog.Default.
 	Log *slog.Logger
+	// Now is the wall clock, for events, expiries and windows; the default is
+	// time.Now. Time-outs and recovery never read it.
+	Now func() time.Time
 }
 
 // Kernel runs commands on a store. It is safe for concurrent use, and any number
@@ -47,7 +52,10 @@ type Kernel struct {
 	watcher *journal.Watcher
 	signer  *signer
 	log     *slog.Logger
+	now     func() time.Time
 	setup   atomic.Pointer[setup]
+	// signing is the last sight of the log's signing keys.
+	signing atomic.Pointer[domain.Signing]
 
 	// backlog is the weight of the calls that wait for their first commit.
 	backlog atomic.Int64
@@ -78,9 +86,14 @@ func New(options Options) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
+	now := func() time.Time { return time.Now().UTC() }
+	if options.Now != nil {
+		now = func() time.Time { return options.Now().UTC() }
+	}
 	k := &Kernel{
+		now:        now,
 		store:      options.Store,
-		journal:    journal.New(options.Store),
+		journal:    journal.New(options.Store, now),
 		watcher:    journal.NewWatcher(options.Store),
 		signer:     signer,
 		log:        cmp.Or(options.Log, slog.Default()),
@@ -124,7 +137,7 @@ func (k *Kernel) Ready(ctx context.Context) error {
 	if err = cmp.Or(err, k.journal.Failure()); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	return nil
+	return k.maySign()
 }
 
 func (k *Kernel) stopping() bool {

@@ -82,7 +82,7 @@ func (a *actuation) review(ctx context.Context, result json.RawMessage) (*domain
 	attempt, policy := a.started.Current(), &a.setup.Policy
 	review := domain.Review{Policy: policy, PolicyDigest: a.setup.policyDigest, Result: result}
 	if names := policy.InputsFor(domain.PhaseToolResult, attempt.Tool.Name); len(names) > 0 {
-		facts, err := review.Facts(attempt, time.Now().UTC())
+		facts, err := review.Facts(attempt, a.kernel.now())
 		if err != nil {
 			return review.Withhold(err), nil
 		}
@@ -95,5 +95,5 @@ func (a *actuation) review(ctx context.Context, result json.RawMessage) (*domain
 			return nil, err
 		}
 	}
-	return review.Rule(attempt, time.Now().UTC()), nil
+	return review.Rule(attempt, a.kernel.now()), nil
 }

@@ -37,7 +37,7 @@ func (k *Kernel) Serve(ctx context.Context, backlog Backlog) {
 	tick := time.NewTicker(sweepInterval)
 	defer tick.Stop()
 	for failing := false; ; {
-		due, err := backlog.Due(ctx, time.Now())
+		due, err := backlog.Due(ctx, k.now())
 		if err == nil {
 			s.sweep(ctx, due)
 		} else if !failing && ctx.Err() == nil {
@@ -69,10 +69,10 @@ func (k *Kernel) tidy(ctx context.Context, backlog Backlog) {
 			}
 		}
 		if current := k.setup.Load(); current != nil {
-			err = cmp.Or(k.declareKeys(ctx, current, nil, false), err)
+			err = cmp.Or(k.declareKeys(ctx, current, nil, false), k.CheckKey(ctx), err)
 		}
 		if err != nil && !failing && ctx.Err() == nil {
-			k.log.Error("could not settle holds or read the key expressions", "error", err)
+			k.log.Error("could not settle holds or check the keys", "error", err)
 		}
 		failing = err != nil
 		select {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/writ-kernel/writ/commands/internal/journal"
 	"github.com/writ-kernel/writ/domain"
@@ -25,17 +26,20 @@ type Setup struct {
 	Keys map[string]string
 	// AcceptRekey lets Keys differ from what the log remembers.
 	AcceptRekey bool
+	// AcceptNewKey makes the kernel's signing key the log's, in place of another.
+	AcceptNewKey bool
 }
 
 type setup struct {
 	Setup
 	policyDigest domain.Digest
+	now          func() time.Time
 	// logged is the last sight of the key expressions in the log.
 	logged atomic.Pointer[domain.Keys]
 }
 
 // Configure records the setup's policy and keys and puts it in force for the
-// calls that follow. On an error, such as domain.ErrRekey, the earlier setup stays.
+// calls that follow. On an error, such as domain.ErrRekey or domain.ErrWrongKey, the earlier setup stays.
 func (k *Kernel) Configure(ctx context.Context, next Setup) error {
 	if next.Catalog == nil {
 		return errors.New("a setup needs a catalog")
@@ -45,7 +49,10 @@ func (k *Kernel) Configure(ctx context.Context, next Setup) error {
 	if err != nil {
 		return err
 	}
-	ready := &setup{Setup: next, policyDigest: domain.DigestOf(document)}
+	ready := &setup{Setup: next, policyDigest: domain.DigestOf(document), now: k.now}
+	if err := k.adoptKey(ctx, next.AcceptNewKey); err != nil {
+		return err
+	}
 	if err := k.declareKeys(ctx, ready, next.Keys, next.AcceptRekey); err != nil {
 		return err
 	}

@@ -30,17 +30,24 @@ func newSigner(key ed25519.PrivateKey) (*signer, error) {
 	if len(key) != ed25519.PrivateKeySize {
 		return nil, errors.New("a kernel needs an Ed25519 signing key")
 	}
-	public := jose.JSONWebKey{Key: key.Public(), Algorithm: string(jose.EdDSA), Use: "sig"}
-	thumbprint, err := public.Thumbprint(crypto.SHA256)
+	public, err := webKey(key.Public().(ed25519.PublicKey))
 	if err != nil {
 		return nil, err
 	}
-	public.KeyID = base64.RawURLEncoding.EncodeToString(thumbprint)
 	header := func(tokenType string) string {
 		return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"alg":"EdDSA","kid":%q,"typ":%q}`, public.KeyID, tokenType))
 	}
 	return &signer{key, public, header(sealType), header(receiptType)}, nil
 }
+
+func webKey(key ed25519.PublicKey) (jose.JSONWebKey, error) {
+	public := jose.JSONWebKey{Key: key, Algorithm: string(jose.EdDSA), Use: "sig"}
+	thumbprint, err := public.Thumbprint(crypto.SHA256)
+	public.KeyID = base64.RawURLEncoding.EncodeToString(thumbprint)
+	return public, err
+}
+
+func (s *signer) publicKey() ed25519.PublicKey { return s.public.Key.(ed25519.PublicKey) }
 
 func sign[Claims domain.SealClaims | domain.ReceiptClaims](key ed25519.PrivateKey, header string, claims Claims) string {
 	// Claims are made of values that the log has already taken as JSON.
@@ -69,10 +76,4 @@ func (s *signer) readSeal(token string) (claims domain.SealClaims, err error) {
 		return claims, forged
 	}
 	return claims, nil
-}
-
-// PublicKeys is the JSON Web Key Set that checks the kernel's seals and receipts.
-func (k *Kernel) PublicKeys() json.RawMessage {
-	set, _ := json.Marshal(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{k.signer.public}})
-	return set
 }

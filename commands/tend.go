@@ -42,7 +42,7 @@ func (k *Kernel) tend(ctx context.Context, v *vigil) (tended, error) {
 	case state.Status() == domain.StatusInFlight:
 		return k.recover(ctx, v, state)
 	case !state.Current().Resumable():
-		return untilExpiry(state), nil
+		return k.untilExpiry(state), nil
 	case v.yields && k.watcher.Watched(domain.TransactionStream(v.id)):
 		return tended{state: state, yielded: true}, nil
 	default:
@@ -50,12 +50,12 @@ func (k *Kernel) tend(ctx context.Context, v *vigil) (tended, error) {
 	}
 }
 
-func untilExpiry(state domain.Transaction) tended {
+func (k *Kernel) untilExpiry(state domain.Transaction) tended {
 	expiry := state.Current().ExpiresAt()
 	if expiry.IsZero() {
 		return tended{state: state}
 	}
-	return tended{state: state, due: max(time.Until(expiry), time.Millisecond)}
+	return tended{state: state, due: max(expiry.Sub(k.now()), time.Millisecond)}
 }
 
 // recover abandons an attempt that it has itself watched for a whole time-out.
@@ -80,15 +80,15 @@ func (k *Kernel) resume(ctx context.Context, state domain.Transaction) (tended, 
 	defer k.end()
 	approved := state.Current()
 	current, err := k.configured()
-	if err != nil || current.Namespace != approved.Claim.Namespace {
-		return untilExpiry(state), nil // Another process can resume it.
+	if err != nil || k.maySign() != nil || current.Namespace != approved.Claim.Namespace {
+		return k.untilExpiry(state), nil // Another process can resume it.
 	}
 	if tool := current.toolFor(ctx, approved.Claim.Phase, approved.Tool.Name); !tool.runnable() || tool.binding() != approved.Ask.Binding {
-		return untilExpiry(state), nil
+		return k.untilExpiry(state), nil
 	}
 	c, err := current.reexamine(ctx, approved)
 	if err != nil || !c.tool.runnable() {
-		return untilExpiry(state), err
+		return k.untilExpiry(state), err
 	}
 	owner := k.newOwner(current, c.tool)
 	defer func() { owner.unpin() }()
@@ -104,7 +104,7 @@ func (k *Kernel) resume(ctx context.Context, state domain.Transaction) (tended, 
 		return err
 	})
 	if err != nil || !owner.owns(state) {
-		return untilExpiry(state), err
+		return k.untilExpiry(state), err
 	}
 	// Whoever happened to look is not the call's caller, and cannot cancel it by leaving.
 	return tended{state: state, running: owner.dispatch(context.WithoutCancel(ctx), state)}, nil

@@ -47,6 +47,11 @@ func (k *Kernel) open(u *journal.Unit, id uuid.UUID) (transaction, error) {
 // do decides a command and emits its events.
 func (t transaction) do(command domain.Command) error {
 	events, err := t.State().Decide(command, t.unit.Now())
+	if len(events) > 0 && domain.EndingOf(events[0]) != nil {
+		if err := t.kernel.maySign(); err != nil {
+			return err
+		}
+	}
 	t.emit(events)
 	return err
 }

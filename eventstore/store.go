@@ -53,13 +53,17 @@ type Append struct {
 // and the later ones of its append did not land.
 var ErrConflict = errors.New("stream is not at the expected version")
 
+// ErrTooLarge means that a write is more than the store can take. That write
+// and the later ones of its append did not land.
+var ErrTooLarge = errors.New("the events are larger than the store can append")
+
 // Store is a log of streams. It is safe for concurrent use, and a durable store
 // for use by several processes. Every method returns early when its context ends.
 type Store interface {
 	// Append lands a batch in order, in as few durable commits as the store can,
 	// and returns one error for each append. A conflict fails only its own append
-	// and those decided after it. Any error but ErrConflict leaves that append's
-	// fate open.
+	// and those decided after it. Any error but ErrConflict, ErrTooLarge and
+	// ErrNotLive leaves that append's fate open.
 	Append(ctx context.Context, batch ...Append) []error
 
 	// ReadStream returns the records of a stream that follow a version, oldest

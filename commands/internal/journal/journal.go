@@ -33,13 +33,14 @@ const (
 // Journal runs commands against one store.
 type Journal struct {
 	store eventstore.Store
+	now   func() time.Time
 	queue *queue
 	cache cache
 }
 
 // New starts a journal. Close stops it.
-func New(store eventstore.Store) *Journal {
-	return &Journal{store: store, queue: startQueue(store), cache: cache{streams: map[string]*stream{}}}
+func New(store eventstore.Store, now func() time.Time) *Journal {
+	return &Journal{store: store, now: now, queue: startQueue(store), cache: cache{streams: map[string]*stream{}}}
 }
 
 // Close finishes the commit in progress and fails every later one.
@@ -85,6 +86,8 @@ func (j *Journal) insist(ctx context.Context, past *history, decide func(*Unit) 
 			return verdict
 		case errors.Is(err, errUnverified):
 			past.verify = true
+		case errors.Is(err, eventstore.ErrTooLarge):
+			return err
 		case errors.Is(err, eventstore.ErrConflict):
 			if ctx.Err() != nil {
 				return ErrOverloaded

@@ -49,7 +49,7 @@ func simulate(t *testing.T, test func(*rig)) {
 }
 
 func (r *rig) another() *journal.Journal {
-	j := journal.New(r)
+	j := journal.New(r, time.Now)
 	r.t.Cleanup(j.Close)
 	return j
 }

@@ -165,7 +165,7 @@ func (q *queue) finish(tickets []*ticket, errs []error) {
 	defer q.mu.Unlock()
 	q.failure = nil
 	for i, t := range tickets {
-		if errs[i] != nil && !errors.Is(errs[i], eventstore.ErrConflict) {
+		if errs[i] != nil && !errors.Is(errs[i], eventstore.ErrConflict) && !errors.Is(errs[i], eventstore.ErrTooLarge) {
 			q.failure, q.failedAt = errs[i], time.Now()
 		}
 		t.writes = nil

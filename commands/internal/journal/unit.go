@@ -51,7 +51,7 @@ type step struct {
 // Now is the time of the pass's events.
 func (u *Unit) Now() time.Time {
 	if u.now.IsZero() {
-		u.now = time.Now().UTC().Truncate(time.Microsecond)
+		u.now = u.journal.now().Truncate(time.Microsecond)
 	}
 	return u.now
 }
