@@ -76,7 +76,7 @@ func (a *api) relay(ctx context.Context, x *exchange, feed *projections.Feed, ou
 		}
 		reader, refusal := a.authenticate(x.Request)
 		if refusal != nil {
-			break
+			return nil //nolint:nilerr // the client hears why when it reconnects
 		}
 		for _, change := range changes {
 			if change.Transaction.VisibleTo(reader) {

@@ -116,7 +116,7 @@ func TestARefusedAskLandsNoLabelAndTheNextCallAsksAfresh(t *testing.T) {
 			// A call with no key is first told how the identical one ended.
 			r.call(use("unlock", "{}")).blocked("declined").has("replayed", "true")
 		},
-		"cancel":  func(r *rig, asked reply) { r.answer("bot", asked, "cancel").has("status", "blocked") },
+		"cancel": func(r *rig, asked reply) { r.answer("bot", asked, "cancel").has("status", "blocked") },
 		"expiry": func(r *rig, asked reply) {
 			time.Sleep(time.Minute)
 			r.accept("ann", asked).refused(409, "wrong_state")
