@@ -16,11 +16,10 @@ import (
 )
 
 // settled waits until a form's answer has arrived, and does for the call what a serving process would.
-func (w *world) settled(t *testing.T, transaction string) domain.Status {
+func (w *world) settled(t *testing.T, transaction string) {
 	t.Helper()
-	answer, err := w.kernel.Wait(t.Context(), manager, uuid.MustParse(transaction), maxHold)
+	_, err := w.kernel.Wait(t.Context(), manager, uuid.MustParse(transaction), maxHold)
 	check(t, err)
-	return answer.Transaction.Status()
 }
 
 func TestAFormOutlastsTheHold(t *testing.T) {
