@@ -34,6 +34,7 @@ var (
 type world struct {
 	kernel  *commands.Kernel
 	store   *memory.Store
+	key     ed25519.PrivateKey
 	options Options
 	// caller is who the doors take a client for.
 	caller  domain.Principal
@@ -120,6 +121,7 @@ func newWorld(t *testing.T) *world {
 	w.addTools()
 	_, key, err := ed25519.GenerateKey(nil)
 	check(t, err)
+	w.key = key
 	w.kernel, err = commands.New(commands.Options{Store: w.store, Key: key, Log: slog.New(slog.DiscardHandler)})
 	check(t, err)
 	w.configure(t, domain.Policy{Rules: []domain.Rule{

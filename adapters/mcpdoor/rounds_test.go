@@ -2,7 +2,6 @@ package mcpdoor
 
 import (
 	"context"
-	"crypto/ed25519"
 	"encoding/json"
 	"log/slog"
 	"testing"
@@ -34,10 +33,9 @@ func TestAStateIsGoodOnceAndOnAnotherProcess(t *testing.T) {
 	w := newAttendedWorld(t)
 	asked := byHand(t, doors["HTTP"](t, w)).call("guarded", nil)
 
-	_, key, err := ed25519.GenerateKey(nil)
-	check(t, err)
+	var err error
 	second := &world{store: w.store, caller: w.caller, tools: w.tools}
-	second.kernel, err = commands.New(commands.Options{Store: w.store, Key: key, Log: slog.New(slog.DiscardHandler)})
+	second.kernel, err = commands.New(commands.Options{Store: w.store, Key: w.key, Log: slog.New(slog.DiscardHandler)})
 	check(t, err)
 	t.Cleanup(func() { check(t, second.kernel.Close(context.WithoutCancel(t.Context()))) })
 	second.govern(t, askingRules...)
