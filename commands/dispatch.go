@@ -101,7 +101,7 @@ func (a *actuation) unrecorded() Answer {
 // await waits for the outcome, or until giveUp, when the call is still in flight.
 // An actuator that ignores its time-out is abandoned, and may still report later.
 func (a *actuation) await(ctx context.Context, giveUp <-chan time.Time) (Answer, error) {
-	overdue := time.NewTimer(time.Until(a.deadline) + reportGrace)
+	overdue := time.NewTimer(max(time.Until(a.deadline), 0) + reportGrace)
 	defer overdue.Stop()
 	for left := ctx.Done(); ; {
 		select {

@@ -1,8 +1,11 @@
 package commands
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -33,56 +36,49 @@ func (k *Kernel) Serve(ctx context.Context, backlog Backlog) {
 	defer s.looks.Wait()
 	k.serving.Add(1)
 	defer k.serving.Add(-1)
-	s.looks.Go(func() { k.tidy(ctx, backlog) })
-	tick := time.NewTicker(sweepInterval)
-	defer tick.Stop()
-	for failing := false; ; {
+	s.looks.Go(func() {
+		k.repeat(ctx, tidyInterval, nil, "could not settle holds or check the keys", func() error { return k.tidy(ctx, backlog) })
+	})
+	k.repeat(ctx, sweepInterval, k.nudge, "could not list open transactions", func() error {
 		due, err := backlog.Due(ctx, k.now())
 		if err == nil {
 			s.sweep(ctx, due)
-		} else if !failing && ctx.Err() == nil {
-			k.log.Error("could not list open transactions", "error", err)
+		}
+		return err
+	})
+}
+
+// repeat works, and rests until it is woken or the time has passed. It logs the first of a run of failures.
+func (k *Kernel) repeat(ctx context.Context, rest time.Duration, wake <-chan struct{}, complaint string, work func() error) {
+	for failing := false; ctx.Err() == nil && !k.stopping(); {
+		err := work()
+		if err != nil && !failing && ctx.Err() == nil {
+			k.log.Error(complaint, "error", err)
 		}
 		failing = err != nil
 		select {
 		case <-ctx.Done():
-			return
 		case <-k.draining:
-			return
-		case <-k.nudge:
-		case <-tick.C:
+		case <-wake:
+		case <-time.After(rest):
 		}
 	}
 }
 
 // tidy does the work that is rare, or can wait a second.
-func (k *Kernel) tidy(ctx context.Context, backlog Backlog) {
-	tick := time.NewTicker(tidyInterval)
-	defer tick.Stop()
-	for failing := false; ; {
-		held, err := backlog.Held(ctx)
-		for id, streams := range held {
-			for _, stream := range streams {
-				if ctx.Err() == nil && !k.stopping() {
-					err = cmp.Or(k.resolve(ctx, id, stream), err)
-				}
+func (k *Kernel) tidy(ctx context.Context, backlog Backlog) error {
+	held, err := backlog.Held(ctx)
+	for _, id := range slices.SortedFunc(maps.Keys(held), func(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) }) {
+		for _, stream := range held[id] {
+			if ctx.Err() == nil && !k.stopping() {
+				err = cmp.Or(k.resolve(ctx, id, stream), err)
 			}
 		}
-		if current := k.setup.Load(); current != nil {
-			err = cmp.Or(k.declareKeys(ctx, current, nil, false), k.CheckKey(ctx), err)
-		}
-		if err != nil && !failing && ctx.Err() == nil {
-			k.log.Error("could not settle holds or check the keys", "error", err)
-		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return
-		case <-k.draining:
-			return
-		case <-tick.C:
-		}
 	}
+	if current := k.setup.Load(); current != nil {
+		err = cmp.Or(k.declareKeys(ctx, current, nil, false), k.CheckKey(ctx), err)
+	}
+	return err
 }
 
 type sweeper struct {

@@ -27,7 +27,7 @@ func (k *Kernel) hold(ctx context.Context, by domain.Principal, answer Answer, l
 	watch := &vigil{id: answer.Transaction.ID()}
 	changed, stop := k.watcher.Watch(domain.TransactionStream(watch.id))
 	defer stop()
-	giveUp := time.NewTimer(limit)
+	began, giveUp := time.Now(), time.NewTimer(limit)
 	defer giveUp.Stop()
 	for !cancelled(ctx) {
 		look, err := k.tend(ctx, watch)
@@ -39,6 +39,9 @@ func (k *Kernel) hold(ctx context.Context, by domain.Principal, answer Answer, l
 		}
 		answer.Transaction, answer.Result = look.state, look.state.Current().Output().Result
 		if attempt := look.state.Current(); attempt.Status.Ended() || attempt.Redeemable() || attempt.Status == domain.StatusDeferred {
+			return answer, nil
+		}
+		if (time.Since(began) >= limit || k.stopping()) && !cancelled(ctx) {
 			return answer, nil
 		}
 		var due <-chan time.Time

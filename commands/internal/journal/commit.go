@@ -21,7 +21,7 @@ func (u *Unit) commit() error {
 	}
 	u.journal.queue.submit(queued, err)
 	u.publish(queued, true)
-	return queued.wait()
+	return u.await(queued)
 }
 
 func (u *Unit) sharesWhileSigning() bool {

@@ -34,13 +34,18 @@ const (
 type Journal struct {
 	store eventstore.Store
 	now   func() time.Time
+	pacer Pacer
 	queue *queue
 	cache cache
 }
 
 // New starts a journal. Close stops it.
 func New(store eventstore.Store, now func() time.Time) *Journal {
-	return &Journal{store: store, now: now, queue: startQueue(store), cache: cache{streams: map[string]*stream{}}}
+	pacer, paced := store.(Pacer)
+	if !paced {
+		pacer = unpaced{}
+	}
+	return &Journal{store: store, pacer: pacer, now: now, queue: startQueue(store), cache: cache{streams: map[string]*stream{}}}
 }
 
 // Close finishes the commit in progress and fails every later one.

@@ -19,9 +19,10 @@ type Unit struct {
 	ctx     context.Context
 	history
 
-	now    time.Time
-	leases []*lease
-	steps  []step
+	resumed func()
+	now     time.Time
+	leases  []*lease
+	steps   []step
 	// storeErr is a failure to open a stream, which voids the pass.
 	storeErr error
 }
@@ -90,13 +91,13 @@ func Open[S Aggregate[S]](u *Unit, name string, newest int) (Cursor[S], error) {
 }
 
 func (u *Unit) lease(name string, initial state, newest int) (*lease, error) {
+	if u.resumed == nil {
+		u.resumed = u.journal.pacer.Pace(u.ctx, name)
+	}
 	used := u.journal.cache.use(name)
 	opened := &lease{stream: used}
 	u.leases = append(u.leases, opened)
-	select {
-	case used.turn <- struct{}{}:
-		opened.held = true
-	case <-u.ctx.Done():
+	if opened.held = u.takeTurn(used); !opened.held {
 		return nil, u.ctx.Err()
 	}
 	used.resolve()
@@ -111,6 +112,26 @@ func (u *Unit) lease(name string, initial state, newest int) (*lease, error) {
 	}
 	opened.head, opened.basis = used.latest()
 	return opened, nil
+}
+
+func (u *Unit) takeTurn(s *stream) bool {
+	select {
+	case s.turn <- struct{}{}:
+		return true
+	default:
+	}
+	defer u.resumed()
+	select {
+	case s.turn <- struct{}{}:
+		return true
+	case <-u.ctx.Done():
+		return false
+	}
+}
+
+func (u *Unit) await(t *ticket) error {
+	defer u.resumed()
+	return t.wait()
 }
 
 func (l *lease) release() {
@@ -173,7 +194,7 @@ func (u *Unit) confirmReads() error {
 		opened.release()
 	}
 	for _, pending := range basis {
-		if pending.wait() != nil {
+		if u.await(pending) != nil {
 			return errStaleBasis
 		}
 	}
