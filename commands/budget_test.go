@@ -189,3 +189,29 @@ func TestNoCrashLeaksAHoldOrLosesACharge(t *testing.T) {
 		}
 	}
 }
+
+// Each process always has its next append queued, and the first has a head start.
+func TestABusyProcessStarvesNoOtherOfABudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const delay, run = 10 * time.Millisecond, 6 * time.Second
+		first := newRig(t, &lockedStore{Store: memory.New(), delay: delay, lock: make(chan struct{}, 1)}, withBudget("b", "1000000"))
+		kernels, calls := []*rig{first, first.twin(withBudget("b", "1000000"))}, make([]atomic.Int64, 2)
+		var callers sync.WaitGroup
+		end := time.Now().Add(run)
+		for i := range 8 {
+			process := i / 4
+			callers.Go(func() {
+				for n := 0; time.Now().Before(end); n++ {
+					if got := kernels[process].execute(pay(fmt.Sprint(i, " ", n), 1)); got.err == nil && time.Now().Before(end) {
+						calls[process].Add(1)
+					}
+				}
+			})
+			time.Sleep(delay * 7 / 3)
+		}
+		callers.Wait()
+		if a, b := calls[0].Load(), calls[1].Load(); 4*min(a, b) < max(a, b) {
+			t.Errorf("the processes made %d and %d calls", a, b)
+		}
+	})
+}

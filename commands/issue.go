@@ -37,8 +37,8 @@ func (k *Kernel) IssueGrant(ctx context.Context, by domain.Principal, grant doma
 	grant.ID, grant.Namespace, grant.Origin = uuid.New(), cmp.Or(grant.Namespace, current.Namespace), nil
 	if grant.Effect == "" && grant.Tool != "" {
 		tool := current.Catalog.Tool(ctx, grant.Tool)
-		if tool == nil {
-			return domain.Standing{}, domain.Errorf(domain.ErrInvalid, "there is no tool named %q here, so the grant needs an effect", domain.Clip(grant.Tool, 80))
+		if tool == nil || (!tool.runnable() && tool.Effect == "") {
+			return domain.Standing{}, domain.Errorf(domain.ErrInvalid, "no tool named %q is to be had here, so the grant needs an effect", domain.Clip(grant.Tool, 80))
 		}
 		grant.Effect = tool.ref().Effect
 	}

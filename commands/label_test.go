@@ -3,6 +3,7 @@ package commands_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -102,15 +103,19 @@ func TestACallSettlesTheLabelHoldThatItMeets(t *testing.T) {
 func TestADeniedResultIsWithheldEverywhere(t *testing.T) {
 	secret := func(facts *domain.Facts) (bool, error) {
 		result, err := facts.Result()
-		return result == "a secret", err
+		if result == "a secret, failed" {
+			err = errors.New("cannot read a secret")
+		}
+		return result == "a secret, executed", err
 	}
 	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
 		r.execute(pay("clean", small)).is(executed)
 		for _, status := range []domain.Status{executed, failed} {
-			r.tool.will(answer(commands.Outcome{Status: status, Output: []byte("a secret"), Failure: domain.Fail(domain.ClassExecution, "a secret")}))
+			r.tool.will(answer(commands.Outcome{Status: status, Output: []byte("a secret, " + status), Failure: domain.Fail(domain.ClassExecution, "a secret")}))
 			for range 2 {
 				got := r.execute(pay(string(status), small)).is(status).because(domain.ClassDenied)
 				wantEqual(t, "result", string(got.Result), "")
+				wantEqual(t, "the receipt's output digest", r.receipt(got)["output_digest"], nil)
 			}
 		}
 		for _, record := range logAfter(r.store, 0) {

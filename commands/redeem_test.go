@@ -102,6 +102,9 @@ func TestARedemptionMustComeDownToWhatAnApproverLoweredItTo(t *testing.T) {
 		r.execute(pay("k", 2000)).fails(domain.ErrKeyConflict)
 		r.execute(pay("k", 600)).is(executed)
 		r.wantSent(`{"amount":600}`)
+		r.accept(r.execute(pay("", 2000)), lowering(`{"amount":700}`)).is(approved)
+		r.execute(pay("", 2000)).is(executed)
+		r.wantSent(`{"amount":700}`)
 	}, redeemed, narrowingTo(constant(decimal("900"))))
 }
 

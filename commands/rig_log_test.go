@@ -143,3 +143,17 @@ func checkChains(t *testing.T, store eventstore.Store) {
 		hashes[record.Stream] = domain.DigestOf(record.Data)
 	}
 }
+
+// lockedStore commits one batch at a time, as a database does.
+type lockedStore struct {
+	eventstore.Store
+	delay time.Duration
+	lock  chan struct{}
+}
+
+func (s *lockedStore) Append(ctx context.Context, batch ...eventstore.Append) []error {
+	s.lock <- struct{}{}
+	defer func() { <-s.lock }()
+	time.Sleep(s.delay)
+	return s.Store.Append(ctx, batch...)
+}

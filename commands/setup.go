@@ -99,3 +99,12 @@ func (k *Kernel) Tools(ctx context.Context) []*Tool {
 	}
 	return current.Catalog.Tools(ctx)
 }
+
+// Tool finds one tool without waiting for any other's server, or gives nil.
+func (k *Kernel) Tool(ctx context.Context, name string) *Tool {
+	current := k.setup.Load()
+	if current == nil {
+		return nil
+	}
+	return current.Catalog.Tool(ctx, name)
+}

@@ -60,8 +60,9 @@ func (c Report) decide(t Transaction, _ time.Time) ([]Event, error) { //nolint:u
 	}
 	output := c.Output
 	if c.Review != nil && c.Review.Verdict == VerdictDeny {
-		// The tool's own message goes too, since it may quote the output.
-		output = Output{Digest: output.Digest, Size: output.Size, Withheld: true}
+		// The tool's own message goes too, since it may quote the output, and so does
+		// the digest, from which a short output can be guessed.
+		output = Output{Size: output.Size, Withheld: true}
 		failure = Fail(ClassDenied, "the result is withheld: "+c.Review.Reason)
 	}
 	return []Event{&OutcomeRecorded{Status: status, Failure: failure, Output: output, Review: c.Review, Ending: attempts[i].ending()}}, nil

@@ -39,6 +39,8 @@ func (r *Rule) find(facts *Facts, narrowing bool) (finding, bool) {
 		found.bounds, err = r.bounds(facts)
 	}
 	switch {
+	case err != nil && facts.discreet:
+		return finding{rule: r, verdict: VerdictDeny, reason: "the rule failed on this result"}, true
 	case err != nil:
 		return finding{rule: r, verdict: VerdictDeny, reason: "the rule failed: " + Clip(err.Error(), 300)}, true
 	case applies && !r.sound():

@@ -21,7 +21,7 @@ type Output struct {
 	Digest    Digest          `json:"digest,omitempty"`
 	Size      int             `json:"size,omitempty"`
 	Artifacts []string        `json:"artifacts,omitempty"`
-	// Withheld means that a rule denied the result, so only Digest and Size are kept.
+	// Withheld means that a rule denied the result, so only Size is kept.
 	Withheld bool `json:"withheld,omitempty"`
 }
 

@@ -27,6 +27,9 @@ type Facts struct {
 	Inputs Readings
 	// Result gives the tool's answer as ParseJSON does. It is nil outside PhaseToolResult.
 	Result func() (any, error)
+
+	// discreet keeps a failed rule's error, which may quote the result, out of the reason.
+	discreet bool
 }
 
 func (f *Facts) session() SessionRef { return SessionOf(f.Namespace, f.Principal.Name, f.Session) }

@@ -63,7 +63,8 @@ func (a Attempt) basis(offered Arguments) (Arguments, error) {
 		return ParseArguments(a.Claim.Arguments)
 	}
 	approved, err := ParseArguments(a.approved())
-	if err != nil || !a.Ask.Redeem {
+	// With no key, only the identical call finds its transaction, so it stands for whatever was approved.
+	if err != nil || !a.Ask.Redeem || (original && a.Claim.Key == "") {
 		return approved, err
 	}
 	if original {

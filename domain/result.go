@@ -37,6 +37,7 @@ func (r Review) Rule(attempt Attempt, now time.Time) *Ruling {
 	if err != nil {
 		return r.Withhold(err)
 	}
+	facts.discreet = true
 	judged := r.Policy.Judge(facts)
 	return &Ruling{Decision: judged.Decision, Policy: r.PolicyDigest, Labels: facts.Labels, Inputs: facts.Inputs, Sets: judged.Sets}
 }

@@ -49,10 +49,8 @@ func inputSchema(schema json.RawMessage) any {
 
 // tool gives a tool as it is listed now, and an empty one for a name that is not.
 func (d *door) tool(ctx context.Context, name string) *commands.Tool {
-	for _, tool := range d.kernel.Tools(ctx) {
-		if tool.Name == name {
-			return tool
-		}
+	if tool := d.kernel.Tool(ctx, name); tool != nil {
+		return tool
 	}
 	return &commands.Tool{}
 }

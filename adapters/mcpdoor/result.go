@@ -60,11 +60,7 @@ func (t telling) result(answer commands.Answer) *result {
 	if transaction.Granted == nil {
 		transaction.Arguments = nil
 	}
-	if transaction.ResultWithheld {
-		// A receipt has the output's digest, from which a short output can be guessed.
-		transaction.Receipt = ""
-	}
-	transaction.Result, transaction.Error = nil, t.failure()
+	transaction.Result = nil
 	reply.Meta["writ/transaction"] = transaction
 	return reply
 }

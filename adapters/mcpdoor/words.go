@@ -25,7 +25,7 @@ type telling struct {
 // explain tells a model what happened to its call, whether anything ran, and what to do next.
 func (t telling) explain() string {
 	var failure domain.Failure
-	if told := t.failure(); told != nil {
+	if told := t.Failure; told != nil {
 		failure = *told
 	}
 	cause := strings.TrimSuffix(failure.Message, ".")
@@ -67,17 +67,6 @@ func (t telling) explain() string {
 
 const afterWithholding = "Do not try to get at the output another way; tell the user."
 
-// failure leaves out the error of a rule that broke on a withheld result, since that may quote the result.
-func (t telling) failure() *domain.Failure {
-	const broken = "the rule failed"
-	if t.Failure != nil && t.Output().Withheld {
-		if before, _, found := strings.Cut(t.Failure.Message, broken); found {
-			return domain.Fail(t.Failure.Class, before+broken)
-		}
-	}
-	return t.Failure
-}
-
 func (t telling) missingOutput(class domain.Class) string {
 	switch output := t.Output(); {
 	case class == domain.ClassOutputTooLarge:
@@ -115,10 +104,8 @@ func (t telling) whoApproves() string {
 func (t telling) resubmission(purpose string) string {
 	lowered := t.lowered("%[1]s: %[3]s (not %[2]s)")
 	switch {
-	case lowered == "" || !t.Redeemable() || !slices.ContainsFunc(t.Ask.Votes, func(vote domain.Vote) bool { return vote.Arguments != nil }):
+	case lowered == "" || !t.Redeemable() || t.Claim.Key == "" || !slices.ContainsFunc(t.Ask.Votes, func(vote domain.Vote) bool { return vote.Arguments != nil }):
 		return "Send the identical call again " + purpose + "; it runs only once."
-	case t.Claim.Key == "":
-		return "The approver allows only " + lowered + ". This call has no key, so with those arguments it is a new call, which may ask again."
 	default:
 		return "Send the call again with " + lowered + ", under the same key and with nothing else changed, " + purpose + "; it runs only once."
 	}

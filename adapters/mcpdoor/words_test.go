@@ -35,7 +35,7 @@ func TestARedemptionIsToldWhatToSend(t *testing.T) {
 			t.Errorf("redeemed: %s", got.text)
 		}
 	})
-	for key, words := range map[string]string{"k": "again with n: 0.5 (not 1), under the same key", "": "only n: 0.5 (not 1). This call has no key"} {
+	for key, words := range map[string]string{"k": "again with n: 0.5 (not 1), under the same key", "": "Send the identical call again"} {
 		w := newAttendedWorld(t)
 		w.Tool(t.Context(), "guarded").Terms = domain.Terms{Redeem: true, MayShrink: []string{"n"}}
 		p, meta := attend(t, w.serve(t).transport(), oldRevision), mcp.Meta{}
@@ -108,7 +108,7 @@ func TestAWithheldResultLeavesNoTrace(t *testing.T) {
 				for range 2 {
 					got := c.call(tool, keyed(reason))
 					got.want(t, status, true, "withheld: hide: "+reason, "Do not send the call again")
-					if whole, _ := json.Marshal(got.whole); strings.Contains(string(whole), "hunter2") || !got.ResultWithheld || got.Receipt != "" {
+					if whole, _ := json.Marshal(got.whole); strings.Contains(string(whole), "hunter2") || !got.ResultWithheld || got.Receipt == "" {
 						t.Errorf("got %s", whole)
 					}
 				}

@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"time"
+
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
 )
@@ -9,7 +11,7 @@ import (
 // in the queue before any stream is released, so the queue's order is the order
 // of deciding. Signing comes after that, when only its own stream is still held.
 func (u *Unit) commit() error {
-	queued := &ticket{after: u.basis(), done: make(chan struct{})}
+	queued := &ticket{after: u.basis(), done: make(chan struct{}), madeAt: time.Now()}
 	slots := u.layOut(queued)
 	err := u.encode(queued, slots, false)
 	if u.sharesWhileSigning() {

@@ -23,10 +23,11 @@ var (
 
 // ticket is one append on its way to the store.
 type ticket struct {
-	writes []eventstore.Write
-	after  []*ticket
-	done   chan struct{}
-	err    error
+	writes          []eventstore.Write
+	after           []*ticket
+	done            chan struct{}
+	err             error
+	madeAt, endedAt time.Time
 
 	// These are guarded by the queue's mutex. place counts from 1 in the ticket's batch.
 	queued, ready bool
@@ -48,7 +49,7 @@ func (t *ticket) ended() bool {
 }
 
 func (t *ticket) end(err error) {
-	t.err, t.after = err, nil
+	t.err, t.after, t.endedAt = err, nil, time.Now()
 	close(t.done)
 }
 

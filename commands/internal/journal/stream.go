@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
@@ -39,6 +40,7 @@ type stream struct {
 	behind bool
 	// queued are the appends that have not ended, oldest first, each decided on top of the one before.
 	queued []queuedHead
+	stint  stint
 }
 
 type queuedHead struct {
@@ -68,6 +70,7 @@ func (s *stream) resolve() {
 		s.queued, s.behind = slices.Delete(s.queued, i, len(s.queued)), true
 	}
 	for len(s.queued) > 0 && s.queued[0].ticket.ended() && s.queued[0].ticket.err == nil {
+		s.stint.landed(s.queued[0].ticket)
 		s.durable, s.queued[0] = s.queued[0].head, queuedHead{}
 		s.queued = s.queued[1:]
 	}
@@ -122,6 +125,9 @@ func (s *stream) fold(at head, records []eventstore.Stored, entries []domain.Ent
 			return fmt.Errorf("stream %s, version %d: the hash chain is broken", s.name, records[i].Version)
 		}
 		at = head{at.state.evolve(entry), records[i].Version, domain.DigestOf(records[i].Data)}
+	}
+	if s.durable.state != nil && len(entries) > 0 {
+		s.stint.rivalSeen = time.Now()
 	}
 	s.durable, s.behind = at, false
 	return nil

@@ -100,7 +100,9 @@ func (u *Unit) lease(name string, initial state, newest int) (*lease, error) {
 	if opened.held = u.takeTurn(used); !opened.held {
 		return nil, u.ctx.Err()
 	}
-	used.resolve()
+	if used.resolve(); used.stint.over() {
+		u.giveWay(used)
+	}
 	switch {
 	case len(used.queued) > 0:
 	case used.durable.state != nil && !used.behind && !u.verify:

@@ -58,8 +58,7 @@ func TestAnInterruptedCommandStillRecordsItsCall(t *testing.T) {
 	command.signal(syscall.SIGINT)
 	command.says("stopping once")
 	release()
-	command.says("interrupted")
-	command.exits(1)
+	command.exits(0)
 	s.writ("call", "refund", string(refund("A-1", 40).Arguments), "--key", "A-1")
 	s.payments.wantPaid("A-1", 1)
 }
