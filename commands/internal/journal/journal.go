@@ -104,6 +104,7 @@ func (j *Journal) insist(ctx context.Context, past *history, decide func(*Unit) 
 			}
 			past.doubtful = true
 			time.Sleep(storePause * time.Duration(failures))
+			unit.resumed()
 		}
 	}
 }

@@ -1,11 +1,13 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -90,36 +92,66 @@ func (n *node) reach(ctx context.Context, label string) error {
 	}
 }
 
+// Append is the weakest that the interface allows: a write at a time, with room for anything in between.
 func (n *node) Append(ctx context.Context, batch ...eventstore.Append) []error {
 	s, refusal := n.sim, n.reach(ctx, "appends")
 	if len(batch) > 1 {
 		s.tally["shared commits"]++
 	}
-	s.store.Tear(func(next eventstore.Append) (int, error) {
-		if refusal != nil || s.roll(1000) >= s.faults {
-			return 0, refusal
+	errs, whole := make([]error, len(batch)), make([]bool, len(batch))
+	for i, next := range batch {
+		switch {
+		case refusal != nil:
+			errs[i] = refusal
+		case slices.ContainsFunc(next.After, func(base int) bool { return !whole[base] }):
+			errs[i] = eventstore.ErrConflict
+		default:
+			whole[i], errs[i] = n.land(next.Writes)
 		}
-		land := s.roll(len(next.Writes) + 1)
-		if land < len(next.Writes) {
+	}
+	// Much can happen before the answer is back.
+	time.Sleep(s.upTo(s.commitTime))
+	if s.park(n, "hears of its append"); n.dead {
+		return slices.Repeat([]error{errCrashed}, len(batch))
+	}
+	return errs
+}
+
+func (n *node) land(writes []eventstore.Write) (whole bool, fault error) {
+	s, cut := n.sim, len(writes)
+	if s.roll(1000) < s.faults {
+		cut, fault = s.roll(len(writes)+1), errFault
+		if cut < len(writes) {
 			s.tally["torn appends"]++
 		} else {
 			s.tally["lost acknowledgements"]++
 		}
 		if s.roll(s.faults) < 2 {
-			n.crash()
-			refusal = errCrashed
-		}
-		return land, errFault
-	})
-	errs := s.store.Append(context.Background(), batch...)
-	s.log.catchUp()
-	// Much can happen before the answer is back.
-	if n.sim.park(n, "hears of its append"); n.dead {
-		for i := range errs {
-			errs[i] = errCrashed
+			defer n.crash()
 		}
 	}
-	return errs
+	for i, write := range writes[:cut] {
+		if i > 0 && s.roll(4) == 0 {
+			n.stall("goes on appending", 150)
+		}
+		if n.dead {
+			return false, errCrashed
+		}
+		err := s.store.Append(context.Background(), eventstore.Append{Writes: []eventstore.Write{write}})[0]
+		if s.log.catchUp(); err != nil {
+			return false, cmp.Or(fault, err)
+		}
+	}
+	return cut == len(writes), fault
+}
+
+// stall lets others take a step and, one time in so many, pauses the node just here.
+func (n *node) stall(label string, odds int) {
+	if s := n.sim; s.calling && s.roll(odds) == 0 {
+		s.tally["pauses"]++
+		n.pausedUntil = time.Now().Add(s.upTo(2 * toolTimeout))
+	}
+	n.sim.park(n, label)
 }
 
 func (n *node) ReadStream(ctx context.Context, stream string, after eventstore.Version, newest int) ([]eventstore.Stored, error) {

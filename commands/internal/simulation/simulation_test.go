@@ -26,9 +26,9 @@ var (
 )
 
 const (
-	nodeCount, callerCount = 3, 8
+	nodeCount, callerCount = 3, 16
 	// stormTime is how long callers call and faults strike, and calmTime how long everything then has to settle.
-	stormTime, calmTime = 40 * time.Second, askExpiry + 3*toolTimeout + maxPause + maxSkew
+	stormTime, calmTime = 20 * time.Second, askExpiry + 3*toolTimeout + maxPause + maxSkew
 )
 
 func TestThePromisesHoldUnderFaults(t *testing.T) {
@@ -58,7 +58,7 @@ func TestThePromisesHoldUnderFaults(t *testing.T) {
 
 func TestASeedReplaysExactly(t *testing.T) {
 	seen := map[uint64]bool{}
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		first, again := run(t, *firstSeed+seed).steps.Sum64(), run(t, *firstSeed+seed).steps.Sum64()
 		if first != again || seen[first] {
 			t.Errorf("seed %d gave the runs %x and %x; earlier seeds gave %v", *firstSeed+seed, first, again, seen)
@@ -82,6 +82,8 @@ type sim struct {
 	nodes []*node
 	// faults is the chance in a thousand that an append goes wrong, and 0 once the storm is over.
 	faults int
+	// commitTime is the most that an append takes.
+	commitTime time.Duration
 	// calling is true during the storm, and working until the end.
 	calling, working bool
 	running          sync.WaitGroup
@@ -95,7 +97,7 @@ func run(t *testing.T, seed uint64) (s *sim) {
 	defer uuid.SetRand(nil)
 	t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
-			s = &sim{scheduler: newScheduler(t, seed), t: t, seed: seed, tally: tally{}, store: memory.New(), calling: true, working: true}
+			s = &sim{scheduler: newScheduler(t, seed), t: t, seed: seed, tally: tally{}, store: memory.New(), commitTime: 1, calling: true, working: true}
 			s.log, s.world = newLedger(s), newWorld(s)
 			s.spawn("story", s.story)
 			s.drive(&s.running)
@@ -110,6 +112,7 @@ func (s *sim) story() {
 	}
 	s.issueGrant()
 	s.faults = []int{10, 60, 250}[s.roll(3)]
+	s.commitTime = []time.Duration{time.Millisecond, 10 * time.Millisecond, 40 * time.Millisecond}[s.roll(3)]
 	for i := range callerCount {
 		s.spawn(fmt.Sprint("caller ", i), newCaller(s, i).work)
 	}
@@ -118,7 +121,7 @@ func (s *sim) story() {
 	}
 	s.spawn("operator", s.operate)
 	for end := time.Now().Add(stormTime); time.Now().Before(end); s.strike() {
-		s.rest("story", 4*time.Second)
+		s.rest("story", 6*time.Second)
 	}
 	s.faults, s.calling = 0, false
 	for end := time.Now().Add(calmTime); time.Now().Before(end) && !s.atRest(); {

@@ -44,7 +44,8 @@ func (l link) Destination() (kind, address string) { return "simulated", l.tool 
 
 func (l link) Actuate(ctx context.Context, dispatch commands.Dispatch) commands.Outcome {
 	s, name := l.node.sim, dispatch.Attempt.String()
-	s.park(l.node, "sends "+name)
+	s.park(l.node, "is about to send "+name)
+	l.node.stall("sends "+name, 100)
 	if l.node.dead || ctx.Err() != nil || s.roll(20) == 0 {
 		return commands.Outcome{Status: domain.StatusBlocked}
 	}
