@@ -131,8 +131,12 @@ func (n *node) land(writes []eventstore.Write) (whole bool, fault error) {
 		}
 	}
 	for i, write := range writes[:cut] {
-		if i > 0 && s.roll(4) == 0 {
-			n.stall("goes on appending", 150)
+		switch {
+		case i > 0 && len(write.Records) > 0 && write.Records[0].Type == "Sealed":
+			// The holds have landed and their seal has not, which is where others may step in.
+			n.stall("goes on to seal", 50)
+		case i > 0 && s.roll(4) == 0:
+			n.stall("goes on appending", 300)
 		}
 		if n.dead {
 			return false, errCrashed

@@ -49,9 +49,10 @@ func (s *sim) operate() {
 			if s.world.acted[attempt.ID()] {
 				finding.Status = domain.StatusExecuted
 			}
-			// One that fails is tried again in the next round.
-			_, _ = s.anyNode().kernel.Reconcile(as(operator.Name), id, finding)
-			s.park(nil, "operator is answered")
+			answer, err := s.anyNode().kernel.Reconcile(as(operator.Name), id, finding)
+			if s.park(nil, "operator is answered"); err == nil {
+				s.checkAnswer(answer)
+			}
 		}
 		if s.calling {
 			continue
