@@ -7,16 +7,21 @@ import (
 	"testing"
 )
 
-// FreshLog gives the URL of an empty log: on a new stand-in, or under a random
-// name on the real server whose URL is in WRIT_TEST_ESDB, where it then stays.
+// ServerURL is the real server's URL from WRIT_TEST_ESDB, or else that of a new stand-in.
+func ServerURL(t testing.TB) string {
+	t.Helper()
+	if url := os.Getenv("WRIT_TEST_ESDB"); url != "" {
+		return url
+	}
+	return Start(t, Options{}).URL()
+}
+
+// FreshLog is the URL of an empty log there. On a real server the log stays behind.
 func FreshLog(t testing.TB) string {
 	t.Helper()
-	server := os.Getenv("WRIT_TEST_ESDB")
-	if server == "" {
-		server = Start(t, Options{}).URL()
+	url := ServerURL(t)
+	if !strings.Contains(url, "?") {
+		url += "?"
 	}
-	if !strings.Contains(server, "?") {
-		server += "?"
-	}
-	return server + "&log=test_" + rand.Text()
+	return url + "&log=test_" + rand.Text()
 }
