@@ -55,7 +55,7 @@ func (s *Store) establish(ctx context.Context) (eventstore.Position, error) {
 
 // changeMarker returns once it has read a marker that change leaves as it is.
 func (s *Store) changeMarker(ctx context.Context, change func(marker) (marker, error)) error {
-	for {
+	for try := 1; ; try++ {
 		current, err := s.readMarker(ctx)
 		if err != nil {
 			return err
@@ -69,7 +69,11 @@ func (s *Store) changeMarker(ctx context.Context, change func(marker) (marker, e
 			return err
 		}
 		err = s.write(ctx, s.address.markerStream(), current.version, []eventstore.Record{{Type: markerType, Data: data}})
-		if err != nil && !errors.Is(err, eventstore.ErrConflict) {
+		if errors.Is(err, eventstore.ErrConflict) && try < maxTries {
+			// The server checks against a rival's write before it lets anyone read it.
+			err = pause(ctx, firstPause<<(try-1))
+		}
+		if err != nil {
 			return err
 		}
 	}
