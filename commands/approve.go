@@ -20,15 +20,18 @@ func (k *Kernel) Approve(ctx context.Context, answer domain.Answer) (Answer, err
 	if err != nil {
 		return Answer{}, err
 	}
+	answer.Validate = k.validatorFor(ctx, id, answer)
 	state, err := k.update(ctx, id, func(t transaction) error {
 		if err := t.do(domain.Expire{}); err != nil {
 			return err
 		}
-		err := t.do(answer)
-		if answer.Action == domain.ActionAccept && (err == nil || (errors.Is(err, domain.ErrRepeated) && t.unit.Doubtful())) {
-			return k.extend(t, answer.By)
+		if answer.Action != domain.ActionAccept {
+			return refuse(t, answer)
 		}
-		return err
+		if err := t.do(answer); err != nil && (!errors.Is(err, domain.ErrRepeated) || !t.unit.Doubtful()) {
+			return err
+		}
+		return k.extend(t, answer.By)
 	})
 	if err != nil {
 		return Answer{}, err
@@ -43,6 +46,38 @@ func (k *Kernel) Approve(ctx context.Context, answer domain.Answer) (Answer, err
 		}
 	}
 	return answerOf(state), nil
+}
+
+// validatorFor lets an approver hear at once of a lower value that the tool would refuse.
+func (k *Kernel) validatorFor(ctx context.Context, id uuid.UUID, answer domain.Answer) func(domain.Arguments) error {
+	if len(answer.Arguments.Fields()) == 0 {
+		return nil
+	}
+	asked, err := k.Transaction(ctx, answer.By, id)
+	if err != nil {
+		return nil
+	}
+	if tool := k.Tool(ctx, asked.Transaction.Current().Tool.Name); tool != nil {
+		return tool.Validate
+	}
+	return nil
+}
+
+// refuse declines or cancels an ask. If it was approved with an extension, that grant goes first.
+func refuse(t transaction, answer domain.Answer) error {
+	if _, err := t.State().Decide(answer, t.unit.Now()); err != nil {
+		return err
+	}
+	grants, err := t.State().Latest().Extended()
+	for _, grant := range grants {
+		if _, err = delist(t.unit, answer.By, domain.GrantStream(grant.ID), "its ask was withdrawn"); errors.Is(err, domain.ErrNotFound) {
+			err = nil
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return t.do(answer)
 }
 
 // extend issues the grant that approvers asked for. A full register costs them the grant, not the approval.

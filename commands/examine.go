@@ -16,6 +16,8 @@ type candidate struct {
 	tool    *Tool
 	judge   domain.Judge
 	fetched fetched
+	// resubmittedIn is the session of a resubmission that takes up a waiting call.
+	resubmittedIn *domain.SessionRef
 }
 
 // examine runs the checks that come before the rules: unknown tool, version, schema.

@@ -44,10 +44,14 @@ func (k *Kernel) execute(ctx context.Context, request *Request) (Answer, error) 
 	s.owner = owner
 	defer func() { owner.unpin() }()
 	answer, err := k.submit(ctx, s, func(t transaction) error {
-		if s.undecided(t) || s.resumes(t) {
-			return owner.advance(t, &s.candidate)
+		switch {
+		case s.resumes(t):
+			session := domain.SessionOf(s.setup.Namespace, request.Principal.Name, request.Session)
+			s.judge.Caller, s.resubmittedIn = &request.Principal, &session
+		case !s.undecided(t):
+			return nil
 		}
-		return nil
+		return owner.advance(t, &s.candidate)
 	})
 	switch {
 	case err != nil:

@@ -200,3 +200,20 @@ func TestOneOfTwoApproversCannotExtendAnApproval(t *testing.T) {
 		}, withRule(domain.Rule{Name: "pair", Then: domain.VerdictAsk, Quorum: 2}))
 	}
 }
+
+func TestDecliningAnApprovedAskRevokesItsGrant(t *testing.T) {
+	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		asked := r.execute(pay("k", large))
+		r.accept(asked, domain.Answer{Also: domain.ExtendHour}).is(approved)
+		r.answer(asked, domain.ActionDecline).is(blocked)
+		r.execute(pay("k", large, retrying)).is(pending)
+	}, redeemed)
+}
+
+func TestAnExtensionCoversNoAmountThatWasNeverApproved(t *testing.T) {
+	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		r.accept(r.execute(pay("k", large)), domain.Answer{Also: domain.ExtendHour})
+		r.execute(pay("same", large)).is(executed)
+		r.execute(pay("tipped", 0, sending(`{"amount":500,"tip":1000000}`))).is(pending)
+	}, withTerms(domain.Terms{MayShrink: []string{"amount", "tip"}}))
+}

@@ -40,36 +40,61 @@ type Input struct {
 	MaxAge time.Duration
 }
 
-// fetched are the readings for one decision.
+// fetched is what one decision needs from outside its streams' turns.
 type fetched struct {
-	readings domain.Readings
 	// approval tells the decisions of an attempt apart, so that one after an approval fetches again.
 	approval domain.AskID
 	attempt  uuid.UUID
+
+	readings domain.Readings
+	// narrowed were fetched for the arguments with the digest narrowedTo.
+	narrowed   domain.Readings
+	narrowedTo domain.Digest
+	elsewhere  *domain.Labels
 }
 
-// readings gives the inputs for judging the attempt, after a detour to fetch them.
-func (c *candidate) readings(attempt domain.Attempt) (domain.Readings, error) {
-	names := c.setup.Policy.InputsFor(attempt.Claim.Phase, c.judge.Tool.Name)
-	if len(names) == 0 {
-		return nil, nil //nolint:nilnil // no rule reads an input
-	}
-	wanted := fetched{attempt: attempt.ID()}
+// forAttempt forgets what was fetched for another decision.
+func (f *fetched) forAttempt(attempt domain.Attempt) {
+	next := fetched{attempt: attempt.ID()}
 	if attempt.Ask != nil {
-		wanted.approval = attempt.Ask.Ask
+		next.approval = attempt.Ask.Ask
 	}
-	if c.fetched.attempt == wanted.attempt && c.fetched.approval == wanted.approval {
-		return c.fetched.readings, nil
+	if f.attempt != next.attempt || f.approval != next.approval {
+		*f = next
 	}
-	return nil, journal.Detour(func(ctx context.Context) error {
-		facts, err := c.judge.Facts(attempt, c.setup.now())
-		if err == nil {
-			facts.Labels = nil
-			wanted.readings = c.setup.fetch(ctx, names, facts, attempt.Trace())
-			c.fetched = wanted
+}
+
+// readInputs gives the judge its inputs, after a detour to fetch them.
+func (c *candidate) readInputs(judge *domain.Judge, attempt domain.Attempt, now time.Time) error {
+	names := c.setup.Policy.InputsFor(attempt.Claim.Phase, judge.Tool.Name)
+	if len(names) == 0 {
+		return nil
+	}
+	detour := func(facts *domain.Facts, into *domain.Readings) error {
+		facts.Labels, facts.Inputs = nil, nil
+		return journal.Detour(func(ctx context.Context) error {
+			*into = c.setup.fetch(ctx, names, facts, attempt.Trace())
+			return nil
+		})
+	}
+	if judge.Inputs = c.fetched.readings; judge.Inputs == nil {
+		facts, err := judge.Facts(attempt, now)
+		if err != nil {
+			return err
 		}
-		return err
-	})
+		return detour(facts, &c.fetched.readings)
+	}
+	toldOfCall := func(input Input) bool { return input.Arguments != nil && slices.Contains(names, input.Name) }
+	facts, narrowed := judge.Narrowed(attempt, now)
+	if !narrowed || !slices.ContainsFunc(c.setup.Inputs, toldOfCall) {
+		return nil
+	}
+	if digest := facts.Arguments.Digest(); c.fetched.narrowedTo != digest {
+		c.fetched.narrowedTo = digest
+		return detour(facts, &c.fetched.narrowed)
+	}
+	judge.NarrowedInputs = c.fetched.narrowed
+	return nil
 }
 
 // fetch reads the named inputs in parallel. One that fails has a reading that says why.
@@ -77,17 +102,25 @@ func (s *setup) fetch(ctx context.Context, names []string, facts *domain.Facts, 
 	if len(names) == 0 {
 		return nil
 	}
-	results := make([]domain.Reading, len(names))
-	var fetches sync.WaitGroup
-	for i, name := range names {
-		fetches.Go(func() {
-			var err error
-			if results[i], err = s.read(ctx, name, facts, trace); err != nil {
-				results[i] = domain.Reading{Error: domain.Clip(err.Error(), 300)}
+	results, again := make([]domain.Reading, len(names)), make([]time.Time, len(names))
+	// A reading that goes stale only by waiting for a slower one is fetched once more.
+	for round := range 2 {
+		var fetches sync.WaitGroup
+		for i, name := range names {
+			if round > 0 && (again[i].IsZero() || s.now().Before(again[i])) {
+				continue
 			}
-		})
+			fetches.Go(func() {
+				var err error
+				if results[i], err = s.read(ctx, name, facts, trace); err != nil {
+					results[i] = domain.Reading{Error: domain.Clip(err.Error(), 300)}
+				} else if left := results[i].At.Add(results[i].MaxAge).Sub(s.now()); left > 0 {
+					again[i] = s.now().Add(left / 2)
+				}
+			})
+		}
+		fetches.Wait()
 	}
-	fetches.Wait()
 	readings := make(domain.Readings, len(names))
 	for i, name := range names {
 		readings[name] = results[i]

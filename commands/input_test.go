@@ -108,3 +108,24 @@ func TestAReadOnlyToolCanBeAnInput(t *testing.T) {
 	}, withInput(commands.Input{Name: "five", Tool: "look", Arguments: theCall}),
 		func(setup *commands.Setup) { setup.Catalog.(catalog)["look"].Actuator = echo })
 }
+
+func TestANarrowedCallIsJudgedOnInputsOfItsOwn(t *testing.T) {
+	isFive := source(func(_ context.Context, dispatch commands.Dispatch) commands.Outcome {
+		return commands.Outcome{Status: executed, Output: must(json.Marshal(string(dispatch.Arguments) == `{"amount":5}`))}
+	})
+	input := commands.Input{Name: "five", Actuator: isFive, Arguments: func(f *domain.Facts) (json.RawMessage, error) { return f.Arguments.JSON(), nil }}
+	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+		ruling := r.execute(pay("k", 90)).is(executed).attempt().Ruling
+		wantEqual(t, "readings", string(ruling.Inputs["five"].Value)+" "+string(ruling.NarrowedInputs["five"].Value), "false true")
+	}, withInput(input), narrowingTo(constant(decimal("5"))), func(setup *commands.Setup) { setup.Policy.Rules[2].Then = domain.VerdictAsk })
+}
+
+func TestAHungInputMakesNoOtherStale(t *testing.T) {
+	unread := func(setup *commands.Setup) {
+		setup.Inputs = append(setup.Inputs, commands.Input{Name: "hung", Actuator: saysAfter(time.Hour, "true")})
+		setup.Policy.Rules[0].Inputs = []string{"hung"}
+	}
+	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		r.execute(pay("k", small)).is(executed)
+	}, withInput(commands.Input{Name: "nav", Actuator: saysAfter(time.Millisecond, "true"), MaxAge: time.Second}), unread)
+}

@@ -1,6 +1,8 @@
 package commands
 
 import (
+	"context"
+
 	"github.com/google/uuid"
 
 	"github.com/writ-kernel/writ/commands/internal/journal"
@@ -22,16 +24,22 @@ func (c *candidate) hear(k *Kernel, u *journal.Unit, attempt domain.Attempt) (*h
 	if c.judge.Unfit != nil {
 		return h, nil
 	}
-	var err error
-	if h.judge.Inputs, err = c.readings(attempt); err != nil || len(c.setup.Policy.Labels) == 0 {
-		return h, err
+	c.fetched.forAttempt(attempt)
+	if len(c.setup.Policy.Labels) > 0 {
+		session, err := k.openSession(u, attempt.Session())
+		if err != nil {
+			return nil, err
+		}
+		h.session, h.judge.Written = &session, session.State().Written()
+		if h.judge.Elsewhere = c.fetched.elsewhere; c.resubmittedIn != nil && *c.resubmittedIn != attempt.Session() && h.judge.Elsewhere == nil {
+			return nil, journal.Detour(func(ctx context.Context) error {
+				written, err := k.writtenLabels(ctx, *c.resubmittedIn)
+				c.fetched.elsewhere = &written
+				return err
+			})
+		}
 	}
-	session, err := k.openSession(u, attempt.Session())
-	if err != nil {
-		return nil, err
-	}
-	h.session, h.judge.Written = &session, session.State().Written()
-	return h, nil
+	return h, c.readInputs(&h.judge, attempt, u.Now())
 }
 
 // rule judges the transaction's attempt. Its writes are ordered so that every

@@ -179,3 +179,20 @@ func TestAnAskHasOneFormOrNone(t *testing.T) {
 		wantEqual(t, "a long call's form", elicit(pay("long", 0, by(desk), sending(`{"amount":500,"note":"`+strings.Repeat("x", 8150)+`"}`))), nil)
 	}, withLabels, payTaints)
 }
+
+func TestAToolsErrorTextIsAResultToo(t *testing.T) {
+	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		r.tool.will(answer(commands.Outcome{Status: unknown, Failure: domain.Fail(domain.ClassExecution, "the page said so")}))
+		r.execute(pay("k", small, calling("look")))
+		r.wantLabel("", "integrity", "tainted")
+	}, withLabels, lookTaints)
+}
+
+func TestAReplayCarriesOnlyTheCallsMonotonicLabels(t *testing.T) {
+	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		r.execute(pay("k", small, in("first"))).is(executed)
+		r.execute(pay("k", small, in("second"))).replayed(true)
+		r.wantLabel("second", "integrity", "tainted")
+		r.wantLabel("second", "mode", "")
+	}, withLabels, withRule(domain.Rule{Name: "sets", SetLabels: domain.Labels{"integrity": "tainted", "mode": "open"}}))
+}

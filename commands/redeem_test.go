@@ -1,10 +1,12 @@
 package commands_test
 
 import (
+	"encoding/json"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore/memory"
 )
@@ -154,4 +156,64 @@ func TestADryRunExplainsEveryRuleAndAppendsNothing(t *testing.T) {
 		wantEqual(t, "class", trial.Failure.Class, domain.ClassBudgetExceeded)
 		wantEqual(t, "events", len(logAfter(r.store, 0)), before)
 	}, narrowingTo(constant(decimal("100"))), withLabels, lookTaints, payTaints, withBudget("b", "99"))
+}
+
+func TestACallIsNarrowedOnceHoweverOftenItIsJudged(t *testing.T) {
+	half := func(facts *domain.Facts) (domain.Amount, error) {
+		amount, err := facts.Arguments.Fields()["amount"].(json.Number).Int64()
+		return domain.AmountOf(amount / 2), err
+	}
+	for _, terms := range []change{withTerms(domain.Terms{}), shrinkable, redeemed} {
+		simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+			r.answer(r.execute(pay("k", 4000)), domain.ActionAccept)
+			r.execute(pay("k", 4000)).is(executed)
+			r.wantSent(`{"amount":2000}`)
+		}, narrowingTo(half), terms)
+	}
+}
+
+func TestARuleThatNarrowsStillAsksAndSetsItsLabelsButAllowsNothing(t *testing.T) {
+	capping := func(then domain.Verdict) change {
+		return func(setup *commands.Setup) {
+			rule := setup.Policy.Rules[0]
+			rule.Then, rule.SetLabels, rule.Narrow = then, taint, map[string]domain.Expr[domain.Amount]{"amount": constant(decimal("100"))}
+			setup.Policy.Rules = []domain.Rule{rule}
+		}
+	}
+	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		r.answer(r.execute(pay("k", 900)).is(pending), domain.ActionAccept)
+		r.execute(pay("k", 900)).is(executed)
+		r.wantSent(`{"amount":100}`)
+		r.wantLabel("", "integrity", "tainted")
+	}, withLabels, capping(domain.VerdictAsk))
+	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		r.execute(pay("k", 900)).is(blocked)
+	}, withLabels, capping(domain.VerdictAllow), func(setup *commands.Setup) { setup.Policy.Default = domain.VerdictDeny })
+}
+
+func TestAResubmissionIsJudgedAsItsCallerNowStands(t *testing.T) {
+	var closed atomic.Bool
+	closed.Store(true)
+	demoted := domain.Principal{Name: agent.Name, Roles: []domain.Role{domain.RoleAgent, "intern"}}
+	noInterns := withRule(domain.Rule{Name: "interns", Then: domain.VerdictDeny, When: func(f *domain.Facts) (bool, error) { return f.Principal.Has("intern"), nil }})
+	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+		r.execute(pay("demoted", small)).is(deferred)
+		r.execute(pay("moved", small)).is(deferred)
+		r.execute(pay("due", small, func(r *commands.Request) { r.Context.Deadline = time.Now().Add(time.Second) })).is(deferred)
+		closed.Store(false)
+		wantEqual(t, "the recorded principal", r.execute(pay("demoted", small, by(demoted))).is(blocked).attempt().Ruling.Principal.Has("intern"), true)
+		r.execute(pay("", small, calling("look"), in("web")))
+		r.execute(pay("moved", small, in("web"))).is(blocked)
+		pass(time.Second)
+		r.read("due").is(blocked).because(domain.ClassExpired)
+	}, closedWhile(&closed), noInterns, withLabels, lookTaints, taintedStops)
+}
+
+func TestAnApproverCannotLowerACallOutOfItsSchema(t *testing.T) {
+	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		r.accept(r.execute(pay("k", 900)), lowering(`{"amount":0.5}`)).fails(domain.ErrInvalid)
+		r.read("k").is(pending)
+	}, shrinkable, withPay(func(tool *commands.Tool) {
+		tool.Validate = func(a domain.Arguments) error { _, err := a.Fields()["amount"].(json.Number).Int64(); return err }
+	}))
 }

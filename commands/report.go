@@ -48,10 +48,15 @@ func (a *actuation) report(outcome Outcome) {
 // record writes the result's labels, then the outcome, then the settlements.
 func (a *actuation) record(report *domain.Report, result json.RawMessage) (domain.Transaction, error) {
 	ctx, attempt := context.Background(), a.started.Current()
-	answered := len(result) > 0 || report.Status == domain.StatusExecuted || report.Status == domain.StatusFailed
+	// Only these two classes of failure can have the tool's own words.
+	var complaint string
+	if failure := report.Failure; failure != nil && (failure.Class == domain.ClassExecution || failure.Class == domain.ClassRejected) {
+		complaint = failure.Message
+	}
+	answered := len(result)+len(complaint) > 0 || report.Status == domain.StatusExecuted || report.Status == domain.StatusFailed
 	if report.Review == nil && answered && !attempt.Claim.Phase.JudgesContent() && a.setup.Policy.Reviews(attempt.Tool.Name) {
 		var err error
-		if report.Review, err = a.review(ctx, result); err != nil {
+		if report.Review, err = a.review(ctx, result, complaint); err != nil {
 			return domain.Transaction{}, err
 		}
 	}
@@ -78,9 +83,9 @@ func (a *actuation) record(report *domain.Report, result json.RawMessage) (domai
 
 // review judges the result outside any stream's turn, since it may be large. It is
 // done once, or a repeated report would read the labels that it wrote itself.
-func (a *actuation) review(ctx context.Context, result json.RawMessage) (*domain.Ruling, error) {
+func (a *actuation) review(ctx context.Context, result json.RawMessage, complaint string) (*domain.Ruling, error) {
 	attempt, policy := a.started.Current(), &a.setup.Policy
-	review := domain.Review{Policy: policy, PolicyDigest: a.setup.policyDigest, Result: result}
+	review := domain.Review{Policy: policy, PolicyDigest: a.setup.policyDigest, Result: result, Complaint: complaint}
 	if names := policy.InputsFor(domain.PhaseToolResult, attempt.Tool.Name); len(names) > 0 {
 		facts, err := review.Facts(attempt, a.kernel.now())
 		if err != nil {

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"errors"
 
 	"github.com/google/uuid"
 
@@ -19,35 +20,42 @@ func (k *Kernel) RevokeGrant(ctx context.Context, by domain.Principal, id uuid.U
 	return k.revoke(ctx, by, "grant", domain.GrantStream(id), note)
 }
 
-// revoke unlists before it records, so nothing is in force that the record calls revoked.
 func (k *Kernel) revoke(ctx context.Context, by domain.Principal, kind, stream, note string) (standing domain.Standing, err error) {
 	if err := by.Require(domain.RoleOperator); err != nil {
 		return standing, err
 	}
 	k.begin()
 	defer k.end()
-	err = k.journal.Run(ctx, func(u *journal.Unit) error {
-		record, err := journal.Open[domain.Standing](u, stream, 0)
-		if err != nil {
-			return err
-		}
-		issued := record.State().Issued
-		if issued == nil {
-			return domain.Errorf(domain.ErrNotFound, "no such %s", kind)
-		}
-		revoked, err := record.State().Revoke(by, note)
-		if err != nil {
-			return err
-		}
-		_, listing := issued.Streams()
-		register, err := openRegister(u, listing)
-		if err != nil {
-			return err
-		}
-		register.Emit(register.State().Unlist(issued.ID())...)
-		record.Emit(revoked...)
-		standing = record.State()
-		return nil
+	err = k.journal.Run(ctx, func(u *journal.Unit) (err error) {
+		standing, err = delist(u, by, stream, note)
+		return err
 	})
+	if errors.Is(err, domain.ErrNotFound) {
+		err = domain.Errorf(domain.ErrNotFound, "no such %s", kind)
+	}
 	return standing, err
+}
+
+// delist unlists before it records, so nothing is in force that the record calls revoked.
+func delist(u *journal.Unit, by domain.Principal, stream, note string) (domain.Standing, error) {
+	record, err := journal.Open[domain.Standing](u, stream, 0)
+	if err != nil {
+		return domain.Standing{}, err
+	}
+	issued := record.State().Issued
+	if issued == nil {
+		return domain.Standing{}, domain.ErrNotFound
+	}
+	revoked, err := record.State().Revoke(by, note)
+	if err != nil {
+		return domain.Standing{}, err
+	}
+	_, listing := issued.Streams()
+	register, err := openRegister(u, listing)
+	if err != nil {
+		return domain.Standing{}, err
+	}
+	register.Emit(register.State().Unlist(issued.ID())...)
+	record.Emit(revoked...)
+	return record.State(), nil
 }

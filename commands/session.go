@@ -71,11 +71,12 @@ func (k *Kernel) writeLabels(u *journal.Unit, s *setup, ref domain.SessionRef, b
 // which after a reconnection or a reset may not have them.
 func (k *Kernel) carryLabels(ctx context.Context, s *submission, answer Answer) error {
 	attempt, call := answer.Transaction.Current(), s.claim.Call
-	if attempt.Outcome == nil || attempt.Outcome.Review == nil || attempt.ID() == s.claim.Attempt {
+	taints := s.setup.Policy.Taints(attempt)
+	if len(taints) == 0 || attempt.ID() == s.claim.Attempt {
 		return nil
 	}
 	ref := domain.SessionOf(s.setup.Namespace, call.Principal.Name, call.Session)
 	return k.journal.Run(ctx, func(u *journal.Unit) error {
-		return k.writeLabels(u, s.setup, ref, attempt.Claim.Transaction, attempt.Outcome.Review.Sets)
+		return k.writeLabels(u, s.setup, ref, attempt.Claim.Transaction, taints)
 	})
 }

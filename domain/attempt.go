@@ -80,6 +80,8 @@ func (a Attempt) ExpiresAt() time.Time {
 		return a.Ask.ExpiresAt
 	case a.Status == StatusSealed:
 		return a.Seal.ExpiresAt
+	case a.Status == StatusDeferred:
+		return a.Claim.Context.Deadline
 	default:
 		return time.Time{}
 	}
@@ -173,7 +175,10 @@ func (a *Attempt) decline(e *Declined) {
 
 func (a *Attempt) expire() {
 	cause := "the seal expired unused"
-	if a.Status != StatusSealed {
+	if a.Status == StatusDeferred {
+		cause = "the call's deadline passed while it was deferred"
+	}
+	if a.AwaitsAsk() {
 		if cause = "the ask expired unanswered"; a.Status != StatusPendingApproval {
 			cause = "the approval expired unused"
 		}

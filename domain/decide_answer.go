@@ -24,6 +24,8 @@ type Answer struct {
 	Comment string
 	// Arguments lowers some that may shrink, on accepting. The lowest value of all votes wins.
 	Arguments Arguments
+	// Validate is the tool's check on the lowered arguments. The kernel sets it, where it knows the tool.
+	Validate func(Arguments) error
 	// Also asks, on accepting, for a grant that covers calls like this one.
 	Also Extension
 }
@@ -56,7 +58,7 @@ func (c Answer) decide(t Transaction, now time.Time) ([]Event, error) {
 	case attempt.Expired(now):
 		return nil, Errorf(ErrWrongState, "this ask is already %s", AskExpired)
 	case attempt.Status == StatusPendingApproval && c.Action == ActionAccept:
-		lowered, err := attempt.lower(c.Arguments)
+		lowered, err := attempt.lower(c.Arguments, c.Validate)
 		if err != nil {
 			return nil, err
 		}

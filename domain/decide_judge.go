@@ -27,7 +27,12 @@ type Judge struct {
 
 	// Written are the session's written labels.
 	Written Labels
-	Inputs  Readings
+	// Inputs were fetched for Facts, and NarrowedInputs, where that would differ, for Narrowed.
+	Inputs, NarrowedInputs Readings
+	// Caller is set for a resubmission: its principal as it is now. Elsewhere has the
+	// written labels of its session, if that is not the claim's; the stricter verdict holds.
+	Caller    *Principal
+	Elsewhere *Labels
 	// Books, when nil, are empty.
 	Books Books
 	// Random makes the id of an ask or a hold, and is new for every decision.

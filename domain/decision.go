@@ -70,24 +70,28 @@ func (p *Policy) Judge(facts *Facts) Judgement {
 
 // judge also gives what each rule found, in config order.
 func (p *Policy) judge(facts *Facts) (Judgement, []finding) {
-	findings := p.find(facts, true)
-	judged := p.compose(facts, findings)
-	if judged.Verdict == VerdictDeny {
-		return judged, findings
-	}
-	narrowed, by, err := narrow(facts.Arguments, findings)
-	switch {
-	case err != nil:
-		return refusal(facts.Arguments, "the narrowed arguments are not valid: "+err.Error()), findings
-	case len(by) == 0:
-		return judged, findings
+	findings, narrowings := p.find(facts), p.narrowings(facts)
+	judged := p.compose(facts, p.join(findings, narrowings))
+	if judged.Verdict == VerdictDeny || len(narrowings) == 0 {
+		return judged, p.join(findings, narrowings)
 	}
 	again := *facts
-	again.Arguments = narrowed
-	second := p.find(&again, false)
-	judged = p.compose(&again, second)
-	judged.NarrowedBy = by
-	return judged, withNarrowings(second, findings)
+	var err error
+	if again.Arguments, err = narrow(facts.Arguments, narrowings); err != nil {
+		return refusal(facts.Arguments, "the arguments could not be narrowed: "+err.Error()), findings
+	}
+	if again.Arguments.digest != facts.Arguments.digest {
+		if facts.narrowedInputs != nil {
+			again.Inputs = facts.narrowedInputs
+		}
+		findings = p.find(&again)
+	}
+	findings = p.join(findings, narrowings)
+	judged = p.compose(&again, findings)
+	for _, found := range narrowings {
+		judged.NarrowedBy = append(judged.NarrowedBy, found.rule.Name)
+	}
+	return judged, findings
 }
 
 // refusal is the judgement on a call that something other than a rule stops.

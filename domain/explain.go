@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,21 +24,9 @@ func (p *Policy) Explain(facts *Facts) (Judgement, []Explanation) {
 	for i := range p.Rules {
 		rule := &p.Rules[i]
 		explained := Explanation{Rule: rule.Name, Why: rule.whyNot(facts)}
-		var effects []string
-		for _, found := range findings {
-			if found.rule == rule {
-				explained.Applied = true
-				effects = append(effects, found.effects()...)
-				if found.verdict != "" {
-					explained.Verdict = found.verdict
-				}
-			}
-		}
-		if explained.Applied {
-			explained.Why = "it applies, and changes nothing"
-		}
-		if len(effects) > 0 {
-			explained.Why = strings.Join(slices.Compact(effects), "; ")
+		if at := slices.IndexFunc(findings, func(f finding) bool { return f.rule == rule }); at >= 0 {
+			why := cmp.Or(strings.Join(findings[at].effects(), "; "), "it applies, and changes nothing")
+			explained = Explanation{rule.Name, true, findings[at].verdict, why}
 		}
 		explanations[i] = explained
 	}
@@ -62,7 +51,7 @@ func (f finding) effects() (effects []string) {
 	for _, name := range slices.Sorted(maps.Keys(f.bounds)) {
 		effects = append(effects, fmt.Sprintf("narrows %s to %s", name, f.bounds[name]))
 	}
-	if f.verdict != VerdictDeny && len(f.bounds) == 0 {
+	if f.verdict != VerdictDeny {
 		for _, name := range slices.Sorted(maps.Keys(f.rule.SetLabels)) {
 			effects = append(effects, fmt.Sprintf("sets %s to %q", name, f.rule.SetLabels[name]))
 		}

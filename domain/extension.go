@@ -28,7 +28,12 @@ func (a Attempt) Offer() (*Grant, error) {
 		if err != nil {
 			return nil, err
 		}
-		origin.Ceilings = approved.amounts(a.Ask.MayShrink)
+		origin.Ceilings, origin.Fixed = approved.amounts(a.Ask.MayShrink), map[string]Digest{}
+		for _, name := range a.Ask.MayShrink {
+			if _, bounded := origin.Ceilings[name]; !bounded {
+				origin.Fixed[name] = approved.digestOf(name)
+			}
+		}
 	}
 	return &Grant{
 		ID: uuid.NewSHA1(a.Claim.Transaction, []byte(a.Ask.Ask)), Namespace: a.Claim.Namespace, Tool: a.Tool.Name, Effect: a.Tool.Effect,

@@ -55,6 +55,8 @@ type GrantOrigin struct {
 	Session string   `json:"session,omitempty"`
 	// Ceilings are the approved values of the arguments that may shrink.
 	Ceilings map[string]Amount `json:"ceilings,omitempty"`
+	// Fixed are the digests of those that were absent or no number, which must stay so.
+	Fixed map[string]Digest `json:"fixed,omitempty"`
 }
 
 // Streams names the grant's own stream, and the register through which calls find it.
@@ -177,6 +179,11 @@ func (o *GrantOrigin) mismatch(d demand) string {
 	for _, need := range d.needs {
 		if !slices.Contains(o.Rules, need.Rule) {
 			return "its approvers were not asked by " + cmp.Or(need.Rule, "the default")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Fixed)) {
+		if d.Arguments.digestOf(name) != o.Fixed[name] {
+			return fmt.Sprintf("it covers %s only as it was in the approved call", name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Ceilings)) {

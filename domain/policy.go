@@ -27,9 +27,16 @@ type Facts struct {
 	Inputs Readings
 	// Result gives the tool's answer as ParseJSON does. It is nil outside PhaseToolResult.
 	Result func() (any, error)
+	// Complaint is the message of a failure that came with the result, which may quote the tool.
+	Complaint string
 
 	// discreet keeps a failed rule's error, which may quote the result, out of the reason.
 	discreet bool
+	// asked are the claim's arguments, where Arguments are already lower. Bounds
+	// come from these, or a call would be narrowed again after each approval.
+	asked *Arguments
+	// narrowedInputs, when set, are the inputs as fetched for the narrowed call.
+	narrowedInputs Readings
 }
 
 func (f *Facts) session() SessionRef { return SessionOf(f.Namespace, f.Principal.Name, f.Session) }

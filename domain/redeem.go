@@ -89,7 +89,7 @@ func (a Attempt) approvedFor(needs []Need, binding Digest, arguments Arguments) 
 }
 
 // lower gives the approved arguments after an approver's changes, or nil where nothing is lower than before.
-func (a Attempt) lower(changes Arguments) (json.RawMessage, error) {
+func (a Attempt) lower(changes Arguments, validate func(Arguments) error) (json.RawMessage, error) {
 	if len(changes.fields) == 0 {
 		return nil, nil
 	}
@@ -111,6 +111,11 @@ func (a Attempt) lower(changes Arguments) (json.RawMessage, error) {
 	after, err := before.lowered(wanted.amounts(a.Ask.MayShrink))
 	if err != nil || after.digest == before.digest {
 		return nil, err
+	}
+	if validate != nil {
+		if err := validate(after); err != nil {
+			return nil, Errorf(ErrInvalid, "arguments: once lowered, they do not fit the tool: %v", err)
+		}
 	}
 	return after.raw, nil
 }

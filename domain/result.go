@@ -15,6 +15,8 @@ type Review struct {
 	Inputs  Readings
 	// Result is the whole answer, as NewOutput gives it.
 	Result json.RawMessage
+	// Complaint is the message of the failure that came with it, if any.
+	Complaint string
 }
 
 // Facts is what the rules of the tool_result phase read about a sealed attempt.
@@ -22,6 +24,7 @@ func (r Review) Facts(attempt Attempt, now time.Time) (*Facts, error) {
 	arguments, err := ParseArguments(attempt.Arguments())
 	facts := attempt.Claim.facts(arguments, attempt.Tool, now)
 	facts.Phase, facts.Labels, facts.Inputs = PhaseToolResult, r.Policy.LabelsOf(r.Written), r.Inputs.at(now)
+	facts.Complaint = r.Complaint
 	facts.Result = sync.OnceValues(func() (any, error) {
 		if len(r.Result) == 0 {
 			return nil, nil //nolint:nilnil // no answer reads as null
@@ -39,10 +42,33 @@ func (r Review) Rule(attempt Attempt, now time.Time) *Ruling {
 	}
 	facts.discreet = true
 	judged := r.Policy.Judge(facts)
+	if judged.Verdict == VerdictDeny {
+		// An input that was sent the result may quote it.
+		for name, reading := range facts.Inputs {
+			facts.Inputs[name] = Reading{At: reading.At, Error: "not kept, since the result is withheld"}
+		}
+	}
 	return &Ruling{Decision: judged.Decision, Policy: r.PolicyDigest, Labels: facts.Labels, Inputs: facts.Inputs, Sets: judged.Sets}
 }
 
 // Withhold is the ruling on an answer that could not be judged.
 func (r Review) Withhold(cause error) *Ruling {
 	return &Ruling{Decision: refusal(Arguments{}, "the result could not be judged: "+cause.Error()).Decision, Policy: r.PolicyDigest}
+}
+
+// Taints are the labels that go to any session which is shown the attempt's
+// result: those of the result itself, and the monotonic ones of its call.
+func (p *Policy) Taints(attempt Attempt) (taints Labels) {
+	if attempt.Outcome == nil || attempt.Outcome.Output.Withheld || attempt.Status == StatusBlocked && attempt.Outcome.Review == nil {
+		return nil
+	}
+	for name, value := range attempt.Seal.Ruling.Sets {
+		if p.Labels[name].Monotonic {
+			taints = p.merge(taints, Labels{name: value})
+		}
+	}
+	if review := attempt.Outcome.Review; review != nil {
+		taints = p.merge(taints, review.Sets)
+	}
+	return taints
 }

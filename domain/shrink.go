@@ -92,3 +92,8 @@ func (a Arguments) amounts(names []string) map[string]Amount {
 	}
 	return amounts
 }
+
+// digestOf is the same for an argument that is absent and one that is null.
+func (a Arguments) digestOf(name string) Digest {
+	return DigestOf(appendCanonical(nil, a.fields[name]))
+}

@@ -42,6 +42,10 @@ type Ruling struct {
 	Tool   ToolRef  `json:"tool,omitzero"`
 	Labels Labels   `json:"labels,omitempty"`
 	Inputs Readings `json:"inputs,omitempty"`
+	// NarrowedInputs are the inputs as they were fetched again for the narrowed call.
+	NarrowedInputs Readings `json:"narrowed_inputs,omitempty"`
+	// Principal is set where a resubmission found the caller's roles or attrs changed since the claim.
+	Principal *Principal `json:"principal,omitempty"`
 	// Redeemed are the arguments of a resubmission that spends an approval, where they are not the claim's.
 	Redeemed json.RawMessage `json:"redeemed,omitempty"`
 

@@ -1,6 +1,9 @@
 package domain
 
-import "time"
+import (
+	"reflect"
+	"time"
+)
 
 // Weighing is what should become of a call now.
 type Weighing struct {
@@ -22,20 +25,42 @@ func (j Judge) Try(attempt Attempt, now time.Time) (Weighing, []Explanation, err
 	if err != nil || j.Unfit != nil {
 		return w, nil, err
 	}
-	_, rules := j.Policy.Explain(j.facts(attempt, j.Arguments, now))
+	facts, err := j.Facts(attempt, now)
+	if err != nil {
+		return w, nil, err
+	}
+	_, rules := j.Policy.Explain(facts)
 	return w, rules, nil
 }
 
 // Facts is what the rules would read about an attempt, were it judged now.
 func (j Judge) Facts(attempt Attempt, now time.Time) (*Facts, error) {
 	arguments, err := attempt.basis(j.Arguments)
-	return j.facts(attempt, arguments, now), err
+	if err != nil {
+		return nil, err
+	}
+	facts := attempt.Claim.facts(arguments, j.Tool, now)
+	facts.Labels, facts.Inputs, facts.narrowedInputs = j.Policy.LabelsOf(j.Written), j.Inputs.at(now), j.NarrowedInputs.at(now)
+	if j.Caller != nil {
+		facts.Principal = *j.Caller
+	}
+	if arguments.digest != attempt.Claim.Input {
+		asked, err := ParseArguments(attempt.Claim.Arguments)
+		facts.asked = &asked
+		return facts, err
+	}
+	return facts, nil
 }
 
-func (j Judge) facts(attempt Attempt, arguments Arguments, now time.Time) *Facts {
-	facts := attempt.Claim.facts(arguments, j.Tool, now)
-	facts.Labels, facts.Inputs = j.Policy.LabelsOf(j.Written), j.Inputs.at(now)
-	return facts
+// Narrowed is Facts once the rules have narrowed the call, and whether they have.
+func (j Judge) Narrowed(attempt Attempt, now time.Time) (*Facts, bool) {
+	facts, err := j.Facts(attempt, now)
+	if err != nil {
+		return nil, false
+	}
+	before := facts.Arguments.digest
+	facts.Arguments, err = narrow(facts.Arguments, j.Policy.narrowings(facts))
+	return facts, err == nil && facts.Arguments.digest != before
 }
 
 func (j Judge) weigh(attempt Attempt, now time.Time) (w Weighing, err error) {
@@ -43,7 +68,10 @@ func (j Judge) weigh(attempt Attempt, now time.Time) (w Weighing, err error) {
 	if err != nil {
 		return w, err
 	}
-	w.Ruling = Ruling{Policy: j.PolicyDigest, Labels: facts.Labels, Inputs: facts.Inputs}
+	w.Ruling = Ruling{Policy: j.PolicyDigest, Inputs: facts.Inputs, NarrowedInputs: facts.narrowedInputs}
+	if j.Caller != nil && !reflect.DeepEqual(*j.Caller, attempt.Claim.Principal) {
+		w.Ruling.Principal = j.Caller
+	}
 	if j.Tool != attempt.Tool {
 		w.Ruling.Tool = j.Tool
 	}
@@ -55,6 +83,9 @@ func (j Judge) weigh(attempt Attempt, now time.Time) (w Weighing, err error) {
 		w.Ruling.Redeemed = j.Arguments.raw
 	}
 	judged, failure := j.judge(facts)
+	if w.Ruling.Labels = facts.Labels; facts.narrowedInputs != nil {
+		facts.Inputs = facts.narrowedInputs
+	}
 	facts.Arguments, w.arguments, w.expires = judged.Arguments, judged.Arguments, judged.Expires
 	w.Ruling.Decision, w.Ruling.Sets, w.Ruling.NarrowedBy = judged.Decision, judged.Sets, judged.NarrowedBy
 	if w.arguments.digest != attempt.Claim.Input {
@@ -79,6 +110,13 @@ func (j Judge) judge(facts *Facts) (Judgement, *Failure) {
 		return refusal(facts.Arguments, failure.Message), failure
 	}
 	judged := j.Policy.Judge(facts)
+	if j.Elsewhere != nil {
+		there := *facts
+		there.Labels = j.Policy.LabelsOf(*j.Elsewhere)
+		if other := j.Policy.Judge(&there); other.Verdict.strength() > judged.Verdict.strength() || len(other.Needs) > len(judged.Needs) && other.Verdict == judged.Verdict {
+			judged, facts.Labels = other, there.Labels
+		}
+	}
 	if judged.Verdict == VerdictDeny {
 		return judged, Fail(ClassDenied, judged.Reason)
 	}
@@ -107,7 +145,7 @@ func (j Judge) clear(w *Weighing, attempt Attempt, facts *Facts, needs []Need) e
 		}
 	}
 	if attempt.approvalStands() {
-		w.Ruling.Sets = j.Policy.merge(w.Ruling.Sets, attempt.Ask.Ruling.Sets)
+		w.Ruling.Sets = j.Policy.merge(attempt.Ask.Ruling.Sets, w.Ruling.Sets)
 	}
 	for _, charge := range w.Charges {
 		account, err := j.Books.Account(charge.Account.Stream())

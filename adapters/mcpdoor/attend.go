@@ -75,7 +75,7 @@ func (a *attendance) hold(from commands.Answer) (commands.Answer, error) {
 	}
 	after := answer.Transaction.Current()
 	answer.Replayed = from.Replayed && (before.Start != nil || after.Start == nil)
-	if after.Claim.Session != a.call.Session && after.Outcome != nil && after.Outcome.Review != nil && len(after.Outcome.Review.Sets) > 0 {
+	if after.Claim.Session != a.call.Session && after.Outcome != nil {
 		// Only a resubmission gives a result's labels to another session that is about to see it.
 		a.call.Retry = false
 		_, err = a.kernel.Execute(a.visit.ctx, commands.Request{Call: a.call, HoldDelivery: true})

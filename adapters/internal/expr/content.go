@@ -24,7 +24,11 @@ func content(e *evaluation) any {
 	case e.facts.Result == nil:
 		return types.NewErr("there is no content in the phase %s", e.facts.Phase.Named())
 	case e.content == nil:
-		e.content = values.NativeToValue(textOf(result(e), e.facts.Tool.Actuator == "mcp"))
+		found := textOf(result(e), e.facts.Tool.Actuator == "mcp")
+		if text, ok := found.(string); ok && e.facts.Complaint != "" {
+			found = strings.TrimPrefix(text+"\n"+e.facts.Complaint, "\n")
+		}
+		e.content = values.NativeToValue(found)
 		e.spend(weight(e.content))
 	}
 	return e.content

@@ -60,7 +60,7 @@ type Charge struct {
 type Trial struct {
 	Rules  []domain.Explanation `json:"rules"`
 	Labels domain.Labels        `json:"labels,omitempty"`
-	// Inputs has no values, since a caller could learn from them what it may not read itself.
+	// Inputs has no values, or a caller could query their sources and leave no record.
 	Inputs map[string]string `json:"inputs,omitempty" doc:"For each input that was fetched, ok or why it is unavailable."`
 }
 
