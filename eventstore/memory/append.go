@@ -57,6 +57,13 @@ func (s *Store) write(writes []eventstore.Write) error {
 	if s.closed {
 		return errClosed
 	}
+	if s.standing.Stage != eventstore.StageLive {
+		return eventstore.ErrNotLive
+	}
+	return s.land(writes)
+}
+
+func (s *Store) land(writes []eventstore.Write) error {
 	defer s.wake()
 	for _, write := range writes {
 		if eventstore.Version(len(s.streams[write.Stream])) != write.Expected {

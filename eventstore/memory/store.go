@@ -16,22 +16,26 @@ import (
 
 var errClosed = errors.New("the store is closed")
 
-// Store implements eventstore.Store. To use it in a testing/synctest bubble,
+// Store implements eventstore.Movable. To use it in a testing/synctest bubble,
 // create it there.
 type Store struct {
 	id string
 
-	mu      sync.Mutex
-	log     []eventstore.Stored // A record's position is its index plus 1.
-	streams map[string][]eventstore.Stored
-	changed chan struct{} // Closed and replaced to wake Await.
-	tear    func(eventstore.Append) (land int, err error)
-	closed  bool
+	mu       sync.Mutex
+	log      []eventstore.Stored // A record's position is its index plus 1.
+	streams  map[string][]eventstore.Stored
+	changed  chan struct{} // Closed and replaced to wake Await.
+	tear     func(eventstore.Append) (land int, err error)
+	standing eventstore.Standing
+	closed   bool
 }
 
 // New returns an empty store.
 func New() *Store {
-	return &Store{id: uuid.NewString(), streams: map[string][]eventstore.Stored{}, changed: make(chan struct{})}
+	return &Store{
+		id: uuid.NewString(), streams: map[string][]eventstore.Stored{}, changed: make(chan struct{}),
+		standing: eventstore.Standing{Stage: eventstore.StageLive},
+	}
 }
 
 // ID implements eventstore.Store.

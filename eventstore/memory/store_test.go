@@ -15,6 +15,10 @@ func TestConformance(t *testing.T) {
 	conformance.Run(t, func(*testing.T) eventstore.Store { return memory.New() })
 }
 
+func TestMovable(t *testing.T) {
+	conformance.RunMovable(t, func(*testing.T) eventstore.Movable { return memory.New() })
+}
+
 // create starts each of the streams with two records.
 func create(streams ...string) eventstore.Append {
 	var writes []eventstore.Write

@@ -2,7 +2,11 @@ package sqlite
 
 import (
 	"context"
+	"errors"
 	"slices"
+
+	driver "modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/writ-kernel/writ/eventstore"
 )
@@ -15,20 +19,38 @@ const (
 // Append implements eventstore.Store, with one transaction for the whole batch.
 func (s *Store) Append(ctx context.Context, batch ...eventstore.Append) []error {
 	var errs []error
-	err := s.writer.use(ctx, func(c *connection) (err error) {
-		tx := transaction{connection: c, versions: make(map[string]eventstore.Version, len(batch))}
-		if errs, err = tx.commit(ctx, batch); err != nil {
-			_ = c.run(`ROLLBACK`) // SQLite ends the transaction itself after some errors.
-			return err
-		}
-		s.head.raise(tx.last)
-		return nil
+	err := s.transact(ctx, func(t *transaction) (err error) {
+		errs, err = t.land(ctx, batch)
+		return err
 	})
+	if failure, ok := errors.AsType[*driver.Error](err); ok && failure.Code() == sqlite3.SQLITE_CONSTRAINT_TRIGGER {
+		err = eventstore.ErrNotLive
+	}
 	if err != nil {
 		// Not even a conflict stands: it may have been with an append of this batch.
 		return slices.Repeat([]error{s.named(err)}, len(batch))
 	}
 	return errs
+}
+
+// transact commits what work does, unless it fails.
+func (s *Store) transact(ctx context.Context, work func(*transaction) error) error {
+	return s.writer.use(ctx, func(c *connection) error {
+		t := transaction{connection: c, versions: map[string]eventstore.Version{}}
+		err := c.run(`BEGIN IMMEDIATE`)
+		if err == nil {
+			err = work(&t)
+		}
+		if err == nil {
+			err = c.run(`COMMIT`)
+		}
+		if err != nil {
+			_ = c.run(`ROLLBACK`) // SQLite ends the transaction itself after some errors.
+			return err
+		}
+		s.head.raise(t.last)
+		return nil
+	})
 }
 
 // transaction lands one batch. It holds the file's write lock, so the versions
@@ -39,10 +61,7 @@ type transaction struct {
 	last     eventstore.Position
 }
 
-func (t *transaction) commit(ctx context.Context, batch []eventstore.Append) (conflicts []error, err error) {
-	if err := t.run(`BEGIN IMMEDIATE`); err != nil {
-		return nil, err
-	}
+func (t *transaction) land(ctx context.Context, batch []eventstore.Append) (conflicts []error, err error) {
 	conflicts = make([]error, len(batch))
 	for i, next := range batch {
 		if err := ctx.Err(); err != nil {
@@ -57,7 +76,10 @@ func (t *transaction) commit(ctx context.Context, batch []eventstore.Append) (co
 			return nil, err
 		}
 	}
-	return conflicts, t.run(`COMMIT`)
+	if t.last == 0 {
+		return conflicts, t.checkLive()
+	}
+	return conflicts, nil
 }
 
 func allLanded(indexes []int, earlier []error) bool {

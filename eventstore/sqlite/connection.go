@@ -50,6 +50,12 @@ func (c *connection) run(query string) error {
 	return err
 }
 
+// exec is run for what is too rare to keep prepared.
+func (c *connection) exec(query string) error {
+	_, err := c.conn.ExecContext(context.Background(), query)
+	return err
+}
+
 func (c *connection) close() error {
 	var err error
 	for _, statement := range c.prepared {

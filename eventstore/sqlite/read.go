@@ -42,14 +42,19 @@ func (s *Store) ReadLog(ctx context.Context, after eventstore.Position, limit in
 // Head implements eventstore.Store.
 func (s *Store) Head(ctx context.Context) (head eventstore.Position, err error) {
 	err = s.readers.use(ctx, func(c *connection) error {
-		query, err := c.statement(selectHead)
-		if err != nil {
-			return err
-		}
-		return query.QueryRow().Scan(&head)
+		head, err = c.head()
+		return err
 	})
 	s.head.raise(head)
 	return head, s.named(err)
+}
+
+func (c *connection) head() (head eventstore.Position, err error) {
+	query, err := c.statement(selectHead)
+	if err == nil {
+		err = query.QueryRow().Scan(&head)
+	}
+	return head, err
 }
 
 func (s *Store) read(

@@ -14,7 +14,7 @@ const readerCount = 4
 
 var errClosed = errors.New("the store is closed")
 
-// Store implements eventstore.Store.
+// Store implements eventstore.Movable.
 type Store struct {
 	path    string
 	id      string

@@ -64,6 +64,10 @@ func TestConformance(t *testing.T) {
 	conformance.Run(t, func(t *testing.T) eventstore.Store { return open(t, newPath(t)) })
 }
 
+func TestMovable(t *testing.T) {
+	conformance.RunMovable(t, func(t *testing.T) eventstore.Movable { return open(t, newPath(t)) })
+}
+
 func TestAnAppendIsAllOrNothing(t *testing.T) {
 	store := open(t, newPath(t))
 	failing := add("a", 0, 1)
