@@ -7,13 +7,12 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 var redefined = withPay(func(tool *commands.Tool) { tool.Description = "Pays someone else." })
 
 func TestAResubmissionResumesAnApprovedCall(t *testing.T) {
-	r := newRig(t, memory.New())
+	r := newRig(t, newStore(t))
 	r.approvedCall("k")
 	r.execute(pay("k", large, atVersion("2"))).is(approved).replayed(true)
 	r.wantEffects(0)
@@ -33,7 +32,7 @@ func TestAnApprovedCallIsJudgedAgain(t *testing.T) {
 		"a changed tool":    {redefined, pending, domain.ClassApprovalRequired},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, memory.New())
+			r := newRig(t, newStore(t))
 			r.approvedCall("k")
 			r.twin(c.change).execute(pay("k", large)).is(c.status).because(c.class)
 			r.wantEffects(0)
@@ -43,7 +42,7 @@ func TestAnApprovedCallIsJudgedAgain(t *testing.T) {
 
 func TestKernelsRaceToResumeAnApproval(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, &slowStore{Store: memory.New(), delay: time.Millisecond})
+		r := newRig(t, &slowStore{Store: newStore(t), delay: time.Millisecond})
 		a, b := r.twin(), r.twin()
 		r.approvedCall("k")
 		a.serve()
@@ -56,7 +55,7 @@ func TestKernelsRaceToResumeAnApproval(t *testing.T) {
 }
 
 func TestServeResumesOnlyTheToolThatWasApproved(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.approvedCall("k")
 		r.twin(redefined).serve()
 		r.twin(func(setup *commands.Setup) { setup.Namespace = "other" }).serve()
@@ -83,7 +82,7 @@ func TestWait(t *testing.T) {
 		"the kernel drains":  {time.Hour, func(r *rig) { wantError(r.t, r.Drain(r.t.Context()), nil) }, pending, domain.ClassApprovalRequired},
 	} {
 		t.Run(name, func(t *testing.T) {
-			simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+			simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 				held := r.launch(t.Context(), pay("k", large, waiting(c.limit)))
 				pass(time.Second)
 				c.meanwhile(r)
@@ -97,7 +96,7 @@ func TestWait(t *testing.T) {
 }
 
 func TestAResumedCallOutlastsTheWait(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.tool.will(take(2 * time.Second))
 		r.approvedCall("k")
 		r.reply(r.Wait(t.Context(), agent, idOf("k"), time.Second)).is(inFlight)
@@ -107,7 +106,7 @@ func TestAResumedCallOutlastsTheWait(t *testing.T) {
 }
 
 func TestAnApprovedCallWaitsWhileItsToolIsOutOfReach(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.approvedCall("k")
 		cutOff := r.twin(withPay(func(tool *commands.Tool) { tool.Actuator = nil }))
 		cutOff.execute(pay("new", small)).is(blocked).because(domain.ClassUnreachable)
@@ -117,7 +116,7 @@ func TestAnApprovedCallWaitsWhileItsToolIsOutOfReach(t *testing.T) {
 }
 
 func TestAReadShowsAnOverdueAskAsExpired(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("k", large)).is(pending)
 		pass(askExpiry)
 		r.read("k").is(blocked).because(domain.ClassExpired)

@@ -11,12 +11,11 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 func TestEachOutcomeSettlesItsChargeOnce(t *testing.T) {
 	for status, spent := range map[domain.Status]string{executed: "5", failed: "5", unknown: "5", blocked: "0"} {
-		simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+		simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 			r.serve()
 			r.tool.will(answer(commands.Outcome{Status: status}))
 			r.execute(pay("k", small)).is(status)
@@ -29,7 +28,7 @@ func TestEachOutcomeSettlesItsChargeOnce(t *testing.T) {
 }
 
 func TestTheSealReservesAndAnUnusedOneGivesBack(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("asks", large)).is(pending)
 		r.wantBalance("b", "0", "0")
 		r.sealedCall("k")
@@ -42,7 +41,7 @@ func TestTheSealReservesAndAnUnusedOneGivesBack(t *testing.T) {
 }
 
 func TestReconcilingSettlesInTheWindowOfTheReservation(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.tool.will(answer(commands.Outcome{Status: unknown}))
 		stream := r.execute(pay("lost", small)).is(unknown).attempt().Seal.Charges[0].Account.Stream()
 		r.tool.will(nil)
@@ -57,7 +56,7 @@ func TestReconcilingSettlesInTheWindowOfTheReservation(t *testing.T) {
 
 func TestALateOutcomeThatContradictsBlockedChargesAgainOnce(t *testing.T) {
 	for _, retried := range []bool{false, true} {
-		simulate(t, func(_ *testing.T, r *rig, store *memory.Store) {
+		simulate(t, func(_ *testing.T, r *rig, store faultyStore) {
 			r.serve()
 			r.tool.will(hang(time.Hour))
 			r.execute(pay("k", small)).is(unknown)
@@ -78,7 +77,7 @@ func TestALateOutcomeThatContradictsBlockedChargesAgainOnce(t *testing.T) {
 }
 
 func TestACallTakesAllOfItsBudgetsOrNone(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("1", small)).is(executed)
 		r.execute(pay("2", small)).is(blocked).because(domain.ClassBudgetExceeded)
 		r.execute(pay("3", small, calling("look"))).is(executed)
@@ -88,7 +87,7 @@ func TestACallTakesAllOfItsBudgetsOrNone(t *testing.T) {
 }
 
 func TestAnAmountIsExactOrRefused(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		for _, bad := range []string{`-1`, `"ten"`, `true`, `" 1"`, `"NaN"`} {
 			r.execute(pay(bad, 0, sending(`{"amount":`+bad+`}`))).is(blocked).because(domain.ClassInvalidArguments)
 		}
@@ -106,7 +105,7 @@ func TestScopesKeepTheirOwnLimits(t *testing.T) {
 		domain.PerSession:    pay("a3", small, in("other")),
 		domain.PerExpression: pay("b3", small),
 	} {
-		simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 			r.execute(pay("a1", small)).is(executed)
 			r.execute(pay("a2", small)).because(domain.ClassBudgetExceeded)
 			r.execute(other).is(executed)
@@ -117,7 +116,7 @@ func TestScopesKeepTheirOwnLimits(t *testing.T) {
 func TestCallsOnOneBudgetShareCommitsAndFillItExactly(t *testing.T) {
 	for _, processes := range []int{1, 3} {
 		synctest.Test(t, func(t *testing.T) {
-			store := &slowStore{Store: memory.New(), delay: time.Millisecond}
+			store := &slowStore{Store: newStore(t), delay: time.Millisecond}
 			kernels := []*rig{newRig(t, store, withBudget("b", "100"))}
 			for len(kernels) < processes {
 				kernels = append(kernels, kernels[0].twin(withBudget("b", "100")))
@@ -146,7 +145,7 @@ func TestCallsOnOneBudgetShareCommitsAndFillItExactly(t *testing.T) {
 
 func TestALongBudgetIsReadFromItsSummary(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		store := &slowStore{Store: memory.New()}
+		store := &slowStore{Store: newStore(t)}
 		r := newRig(t, store, withBudget("b", "1001"))
 		for i := range 1000 {
 			r.execute(pay(strconv.Itoa(i), 1)).is(executed)
@@ -167,7 +166,7 @@ func TestNoCrashLeaksAHoldOrLosesACharge(t *testing.T) {
 	for _, during := range []string{"Sealed", "OutcomeRecorded"} {
 		for land, cut := 0, true; cut; land++ {
 			t.Run(fmt.Sprint(during, " after ", land), func(t *testing.T) {
-				simulate(t, func(t *testing.T, r *rig, store *memory.Store) {
+				simulate(t, func(t *testing.T, r *rig, store faultyStore) {
 					wasCut := crashAt(store, land, holding(during))
 					r.execute(pay("k", small))
 					_ = r.Drain(t.Context())
@@ -194,7 +193,7 @@ func TestNoCrashLeaksAHoldOrLosesACharge(t *testing.T) {
 func TestABusyProcessStarvesNoOtherOfABudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const delay, run = 10 * time.Millisecond, 6 * time.Second
-		first := newRig(t, &lockedStore{Store: memory.New(), delay: delay, lock: make(chan struct{}, 1)}, withBudget("b", "1000000"))
+		first := newRig(t, &lockedStore{Store: newStore(t), delay: delay, lock: make(chan struct{}, 1)}, withBudget("b", "1000000"))
 		kernels, calls := []*rig{first, first.twin(withBudget("b", "1000000"))}, make([]atomic.Int64, 2)
 		var callers sync.WaitGroup
 		end := time.Now().Add(run)

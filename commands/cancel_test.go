@@ -9,7 +9,6 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 func TestHangingUpAgainstCancelling(t *testing.T) {
@@ -30,7 +29,7 @@ func TestHangingUpAgainstCancelling(t *testing.T) {
 		"cancel an ask":           {cancel, false, large, blocked, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+			simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 				r.tool.will(take(time.Second))
 				ctx, end := context.WithCancelCause(t.Context())
 				if c.early {
@@ -52,7 +51,7 @@ func TestHangingUpAgainstCancelling(t *testing.T) {
 }
 
 func TestCancelByID(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.tool.will(take(time.Second))
 		r.execute(pay("asked", large)).is(pending)
 		running := r.launch(t.Context(), pay("k", small))
@@ -67,7 +66,7 @@ func TestCancelByID(t *testing.T) {
 }
 
 func TestCancellingASealedCallVoidsItsSeal(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		seal := r.sealedCall("k")
 		r.reply(r.twin().Cancel(t.Context(), agent, idOf("k"))).is(blocked).because(domain.ClassCancelled)
 		r.actuate(seal).fails(domain.ErrForbidden)
@@ -85,7 +84,7 @@ func TestTheEarlierOfDeadlineAndTimeoutWins(t *testing.T) {
 		{time.Hour, timeout + time.Millisecond, unknown},
 		{0, time.Second, blocked},
 	} {
-		simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 			r.tool.will(take(c.takes))
 			request := pay("k", small)
 			request.Context.Deadline = time.Now().Add(c.deadline)
@@ -98,7 +97,7 @@ func TestTheEarlierOfDeadlineAndTimeoutWins(t *testing.T) {
 
 func TestAnOwnerSendsNothingAfterItsTimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, &slowStore{Store: memory.New(), delay: timeout})
+		r := newRig(t, &slowStore{Store: newStore(t), delay: timeout})
 		r.execute(pay("k", small)).is(blocked).because(domain.ClassTimeout)
 		r.wantEffects(0)
 	})

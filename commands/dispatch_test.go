@@ -9,7 +9,6 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 func TestAToolThatMisbehaves(t *testing.T) {
@@ -26,7 +25,7 @@ func TestAToolThatMisbehaves(t *testing.T) {
 		"rejects":      {answer(commands.Outcome{Status: blocked, Failure: domain.Fail(domain.ClassRejected, "no")}), blocked, blocked, domain.ClassRejected},
 	} {
 		t.Run(name, func(t *testing.T) {
-			simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+			simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 				r.tool.will(c.behave)
 				write, read := r.launch(t.Context(), pay("k", small)), r.launch(t.Context(), pay("k", small, calling("look")))
 				r.tool.will(nil)
@@ -44,7 +43,7 @@ func TestAToolThatMisbehaves(t *testing.T) {
 }
 
 func TestTheLogKeepsResultsUpTo256KiB(t *testing.T) {
-	r := newRig(t, memory.New())
+	r := newRig(t, newStore(t))
 	for size, kept := range map[int]int{256 << 10: 256 << 10, 256<<10 + 1: 0} {
 		output, key := []byte(`"`+strings.Repeat("x", size-2)+`"`), strconv.Itoa(size)
 		r.tool.will(answer(commands.Outcome{Status: executed, Output: output}))

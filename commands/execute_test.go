@@ -8,12 +8,11 @@ import (
 	"time"
 
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 func TestAnAllowedCallCostsTwoCommits(t *testing.T) {
 	for _, key := range []string{"k", ""} {
-		store := &slowStore{Store: memory.New()}
+		store := &slowStore{Store: newStore(t)}
 		r := newRig(t, store)
 		store.commits.Store(0)
 		got := r.execute(pay(key, small, undelivered)).is(executed).replayed(false)
@@ -26,7 +25,7 @@ func TestAnAllowedCallCostsTwoCommits(t *testing.T) {
 
 func TestConcurrentCallsShareCommits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		store := &slowStore{Store: memory.New(), delay: time.Millisecond}
+		store := &slowStore{Store: newStore(t), delay: time.Millisecond}
 		r := newRig(t, store)
 		store.commits.Store(0)
 		var replies []func() reply
@@ -44,7 +43,7 @@ func TestConcurrentCallsShareCommits(t *testing.T) {
 }
 
 func TestChecksRunInOrderAndEachRefusalHasAReceipt(t *testing.T) {
-	r := newRig(t, memory.New(), withRule(domain.Rule{Name: "never", Then: domain.VerdictDeny}))
+	r := newRig(t, newStore(t), withRule(domain.Rule{Name: "never", Then: domain.VerdictDeny}))
 	// Each request also fails every later check.
 	for class, options := range map[domain.Class][]option{
 		domain.ClassUnknownTool:      {calling("nope"), atVersion("2"), sending(`{}`)},
@@ -60,7 +59,7 @@ func TestChecksRunInOrderAndEachRefusalHasAReceipt(t *testing.T) {
 }
 
 func TestWhatIsNoTransactionRecordsNothing(t *testing.T) {
-	r := newRig(t, memory.New())
+	r := newRig(t, newStore(t))
 	head := must(r.store.Head(t.Context()))
 	r.execute(pay("k", small, by(approver))).fails(domain.ErrForbidden)
 	r.execute(pay(strings.Repeat("k", 256), small)).fails(domain.ErrInvalid)
@@ -74,7 +73,7 @@ func TestWhatIsNoTransactionRecordsNothing(t *testing.T) {
 }
 
 func TestWhoMayReadATransaction(t *testing.T) {
-	r := newRig(t, memory.New())
+	r := newRig(t, newStore(t))
 	r.execute(pay("allowed", small)).is(executed)
 	r.execute(pay("asked", large)).is(pending)
 	for _, c := range []struct {

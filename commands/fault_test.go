@@ -10,11 +10,10 @@ import (
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 func TestABrokenStoreStopsTheCallBeforeItsEffect(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, store *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, store faultyStore) {
 		store.Tear(broken)
 		r.execute(pay("k", small)).fails(commands.ErrUnavailable)
 		r.wantEffects(0)
@@ -26,7 +25,7 @@ func TestABrokenStoreStopsTheCallBeforeItsEffect(t *testing.T) {
 }
 
 func TestAnOutcomeThatCannotBeStoredIsUnknownUntilItIs(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, store *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, store faultyStore) {
 		r.tool.will(func(context.Context, commands.Dispatch) commands.Outcome {
 			store.Tear(broken)
 			return success
@@ -45,7 +44,7 @@ func TestAnOutcomeThatCannotBeStoredIsUnknownUntilItIs(t *testing.T) {
 func TestEveryCommandSurvivesATornAppend(t *testing.T) {
 	for _, land := range []int{0, 1, 2, 9} {
 		t.Run(strconv.Itoa(land), func(t *testing.T) {
-			simulate(t, func(t *testing.T, r *rig, store *memory.Store) {
+			simulate(t, func(t *testing.T, r *rig, store faultyStore) {
 				var armed atomic.Int64
 				store.Tear(func(eventstore.Append) (int, error) {
 					if armed.Add(-1) == 0 {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 func withApprovers(setup *commands.Setup) {
@@ -42,7 +41,7 @@ func (r *rig) grant(grant domain.Grant) uuid.UUID {
 }
 
 func TestAToolThatRequiresAPermitRunsOnlyOnItsTarget(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("", 0, on("a", small))).is(blocked).because(domain.ClassApprovalRequired)
 		id := r.permit(domain.Permit{Target: "a", Principal: agent.Name})
 		abroad := r.permit(domain.Permit{Target: "b", Namespace: "other"})
@@ -77,7 +76,7 @@ func TestEveryPartOfAGrantMustMatch(t *testing.T) {
 		"itself":    {Lineage: []domain.Approver{{Name: agent.Name}}},
 	} {
 		t.Run(part, func(t *testing.T) {
-			simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+			simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 				id := r.grant(grant)
 				pass(time.Second)
 				r.execute(pay("named", 0, on("a", large), underGrant(id))).is(blocked).because(domain.ClassDenied)
@@ -88,7 +87,7 @@ func TestEveryPartOfAGrantMustMatch(t *testing.T) {
 }
 
 func TestAGrantAnswersAnAskAndNeverADenial(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.grant(domain.Grant{})
 		r.execute(pay("too thin", large)).is(pending)
 		id := r.grant(domain.Grant{Lineage: []domain.Approver{{Name: "ann"}, {Name: "bob"}}, Target: "a", Policy: "handbook, part 4"})
@@ -105,7 +104,7 @@ func TestAGrantAnswersAnAskAndNeverADenial(t *testing.T) {
 }
 
 func TestARequiredGrantBelongsToItsPermit(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		other := r.permit(domain.Permit{Target: "a", Decision: "d-0"})
 		r.execute(pay("", 0, on("a", small))).because(domain.ClassApprovalRequired)
 		id := r.grant(domain.Grant{Decision: "d-1"})
@@ -117,7 +116,7 @@ func TestARequiredGrantBelongsToItsPermit(t *testing.T) {
 }
 
 func TestOnlyAnOperatorIssuesAndOnlyWhatMakesSense(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		ann := []domain.Approver{{Name: "ann"}}
 		for _, bad := range []domain.Grant{
 			{Tool: "pay"}, {Lineage: ann}, {Tool: "gone", Lineage: ann}, {Tool: "pay", Lineage: append(ann, ann...)},
@@ -139,7 +138,7 @@ func TestOnlyAnOperatorIssuesAndOnlyWhatMakesSense(t *testing.T) {
 
 func TestAGrantsUsesHoldAcrossProcesses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, &slowStore{Store: memory.New(), delay: time.Millisecond}, withApprovers)
+		r := newRig(t, &slowStore{Store: newStore(t), delay: time.Millisecond}, withApprovers)
 		kernels := []*rig{r, r.twin(withApprovers)}
 		r.grant(domain.Grant{Uses: 3})
 		r.grant(domain.Grant{Uses: 4})
@@ -158,7 +157,7 @@ func TestAGrantsUsesHoldAcrossProcesses(t *testing.T) {
 }
 
 func TestARegisterForgetsWhatIsUsedUpOrExpired(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		for i := range 1100 {
 			r.grant(domain.Grant{Uses: 1})
 			r.grant(domain.Grant{Target: "elsewhere", ExpiresAt: time.Now().Add(time.Second)})
@@ -171,7 +170,7 @@ func TestARegisterForgetsWhatIsUsedUpOrExpired(t *testing.T) {
 func TestAcceptingAlsoForASessionOrAnHour(t *testing.T) {
 	otherRule := withRule(domain.Rule{Name: "at-night", Then: domain.VerdictAsk, When: func(f *domain.Facts) (bool, error) { return f.Key == "night", nil }})
 	for _, also := range []domain.Extension{domain.ExtendSession, domain.ExtendHour} {
-		simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+		simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 			answer := lowering(`{"amount":800}`)
 			answer.Also = also
 			r.accept(r.execute(pay("k", 0, on("a", 900), in("s"))), answer).is(approved)
@@ -190,7 +189,7 @@ func TestAcceptingAlsoForASessionOrAnHour(t *testing.T) {
 
 func TestOneOfTwoApproversCannotExtendAnApproval(t *testing.T) {
 	for second, want := range map[domain.Extension]domain.Status{"": pending, domain.ExtendHour: executed} {
-		simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 			asked := r.execute(pay("k", small))
 			r.accept(asked, domain.Answer{Also: domain.ExtendSession}).is(pending)
 			r.execute(pay("early", small)).is(pending)
@@ -202,7 +201,7 @@ func TestOneOfTwoApproversCannotExtendAnApproval(t *testing.T) {
 }
 
 func TestDecliningAnApprovedAskRevokesItsGrant(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		asked := r.execute(pay("k", large))
 		r.accept(asked, domain.Answer{Also: domain.ExtendHour}).is(approved)
 		r.answer(asked, domain.ActionDecline).is(blocked)
@@ -211,7 +210,7 @@ func TestDecliningAnApprovedAskRevokesItsGrant(t *testing.T) {
 }
 
 func TestAnExtensionCoversNoAmountThatWasNeverApproved(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.accept(r.execute(pay("k", large)), domain.Answer{Also: domain.ExtendHour})
 		r.execute(pay("same", large)).is(executed)
 		r.execute(pay("tipped", 0, sending(`{"amount":500,"tip":1000000}`))).is(pending)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 // withInput adds an input, and a rule that denies pay unless the input is true.
@@ -43,7 +42,7 @@ func TestAnInputIsFetchedForEachDecisionAndRecorded(t *testing.T) {
 		fetches.Add(1)
 		return commands.Outcome{Status: executed, Output: must(json.Marshal(open.Load()))}
 	})
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		open.Store(true)
 		wantEqual(t, "reading", string(r.execute(pay("k", small)).is(executed).attempt().Ruling.Inputs["open"].Value), "true")
 		r.wantEvents(streamOf("k"), "ExecutionClaimed", "Sealed", "ActuationStarted", "OutcomeRecorded")
@@ -60,7 +59,7 @@ func TestAnInputIsFetchedForEachDecisionAndRecorded(t *testing.T) {
 
 func TestInputsAreFetchedTogetherOutsideEveryTurn(t *testing.T) {
 	slow := saysAfter(time.Second, "true")
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		began := time.Now()
 		first, second := r.launch(t.Context(), pay("1", small)), r.launch(t.Context(), pay("2", small))
 		first().is(executed)
@@ -87,7 +86,7 @@ func TestAnUnavailableInputRefusesOnlyTheCallsThatNeedIt(t *testing.T) {
 		"not fetched for pay": {Actuator: yes, Tools: domain.Patterns{"sell"}},
 	} {
 		input.Name = "nav"
-		simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+		simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 			if got := r.execute(pay("k", small)).is(blocked).attempt().Failure.Message; !strings.Contains(got, cause) {
 				t.Errorf("%q does not say %q", got, cause)
 			}
@@ -102,7 +101,7 @@ func TestAReadOnlyToolCanBeAnInput(t *testing.T) {
 		return commands.Outcome{Status: executed, Output: must(json.Marshal(string(dispatch.Arguments) == `{"amount":5}`))}
 	})
 	theCall := func(facts *domain.Facts) (json.RawMessage, error) { return facts.Arguments.JSON(), nil }
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("five", 5)).is(executed)
 		r.execute(pay("six", 6)).is(blocked)
 	}, withInput(commands.Input{Name: "five", Tool: "look", Arguments: theCall}),
@@ -114,7 +113,7 @@ func TestANarrowedCallIsJudgedOnInputsOfItsOwn(t *testing.T) {
 		return commands.Outcome{Status: executed, Output: must(json.Marshal(string(dispatch.Arguments) == `{"amount":5}`))}
 	})
 	input := commands.Input{Name: "five", Actuator: isFive, Arguments: func(f *domain.Facts) (json.RawMessage, error) { return f.Arguments.JSON(), nil }}
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		ruling := r.execute(pay("k", 90)).is(executed).attempt().Ruling
 		wantEqual(t, "readings", string(ruling.Inputs["five"].Value)+" "+string(ruling.NarrowedInputs["five"].Value), "false true")
 	}, withInput(input), narrowingTo(constant(decimal("5"))), func(setup *commands.Setup) { setup.Policy.Rules[2].Then = domain.VerdictAsk })
@@ -125,7 +124,7 @@ func TestAHungInputMakesNoOtherStale(t *testing.T) {
 		setup.Inputs = append(setup.Inputs, commands.Input{Name: "hung", Actuator: saysAfter(time.Hour, "true")})
 		setup.Policy.Rules[0].Inputs = []string{"hung"}
 	}
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("k", small)).is(executed)
 	}, withInput(commands.Input{Name: "nav", Actuator: saysAfter(time.Millisecond, "true"), MaxAge: time.Second}), unread)
 }

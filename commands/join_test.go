@@ -5,11 +5,10 @@ import (
 	"time"
 
 	"github.com/writ-kernel/writ/commands"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 func TestAKeylessWriteJoinsUntilItsAnswerIsDelivered(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.tool.will(take(time.Second))
 		running := r.launch(t.Context(), pay("", small, undelivered))
 		joined := r.twin().execute(pay("", small)).is(inFlight).replayed(true)
@@ -25,7 +24,7 @@ func TestAKeylessWriteJoinsUntilItsAnswerIsDelivered(t *testing.T) {
 }
 
 func TestAnIdenticalCallWaitsForADeliveryOnItsWay(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		first := r.execute(pay("", small, undelivered)).is(executed)
 		next := r.twin().launch(t.Context(), pay("", small))
 		pass(100 * time.Millisecond)
@@ -35,7 +34,7 @@ func TestAnIdenticalCallWaitsForADeliveryOnItsWay(t *testing.T) {
 }
 
 func TestAStaleDeliveryReleasesNoLaterCall(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		first := r.execute(pay("", small)).is(executed)
 		r.execute(pay("", small, undelivered)).is(executed).replayed(false)
 		r.Delivered(first.Answer)
@@ -44,7 +43,7 @@ func TestAStaleDeliveryReleasesNoLaterCall(t *testing.T) {
 }
 
 func TestOnlyIdenticalWritesJoin(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.tool.will(answer(commands.Outcome{Status: unknown}))
 		r.execute(pay("", small)).is(unknown)
 		r.execute(pay("", small)).is(unknown).replayed(true)
@@ -60,7 +59,7 @@ func TestOnlyIdenticalWritesJoin(t *testing.T) {
 }
 
 func TestTheSingleCommandsDeliverTheirAnswersToo(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("", small, undelivered)).is(executed)
 		r.claim(pay("", small)).is(executed).replayed(true)
 		r.claim(pay("", small)).is(inFlight).replayed(false)

@@ -10,11 +10,10 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 func TestAKnownKeyIsAnsweredFromItsStream(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		first := r.execute(pay("k", small)).is(executed)
 		strict := r.twin(withRule(domain.Rule{Name: "never", Then: domain.VerdictDeny}))
 		again := strict.execute(pay("k", small, atVersion("2"), sending(`{"amount": 5.0}`))).is(executed).replayed(true)
@@ -35,7 +34,7 @@ func TestAKnownKeyIsAnsweredFromItsStream(t *testing.T) {
 
 func TestAReplayDoesNotWaitForItsRecord(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, &slowStore{Store: memory.New(), delay: time.Second})
+		r := newRig(t, &slowStore{Store: newStore(t), delay: time.Second})
 		r.execute(pay("k", small)).is(executed)
 		r.execute(pay("k", small)).is(executed).replayed(true)
 		r.wantEvents(domain.RepeatStream(idOf("k")))
@@ -45,7 +44,7 @@ func TestAReplayDoesNotWaitForItsRecord(t *testing.T) {
 }
 
 func TestRetry(t *testing.T) {
-	r := newRig(t, memory.New())
+	r := newRig(t, newStore(t))
 	r.execute(pay("k", huge)).is(blocked)
 	r.execute(pay("k", huge)).is(blocked).replayed(true)
 	r.execute(pay("k", small)).fails(domain.ErrKeyConflict)
@@ -55,7 +54,7 @@ func TestRetry(t *testing.T) {
 }
 
 func TestRetryBlocked(t *testing.T) {
-	r := newRig(t, memory.New(), withPay(func(tool *commands.Tool) { tool.RetryBlocked = true }))
+	r := newRig(t, newStore(t), withPay(func(tool *commands.Tool) { tool.RetryBlocked = true }))
 	// More attempts than one read of the stream's end covers.
 	for range 20 {
 		r.execute(pay("k", huge)).is(blocked).replayed(false)
@@ -66,7 +65,7 @@ func TestRetryBlocked(t *testing.T) {
 }
 
 func TestKeyExpression(t *testing.T) {
-	r := newRig(t, memory.New(), withPay(func(tool *commands.Tool) {
+	r := newRig(t, newStore(t), withPay(func(tool *commands.Tool) {
 		tool.Key = func(facts *domain.Facts) (string, error) {
 			if order, ok := facts.Arguments.Fields()["order"].(string); ok {
 				return order, nil
@@ -89,7 +88,7 @@ func TestAChangedKeyExpressionIsRefused(t *testing.T) {
 		return func(setup *commands.Setup) { setup.Keys = map[string]string{"pay": source} }
 	}
 	// The twin leaves the tool's key out, which must not make the log forget it.
-	r := newRig(t, memory.New(), keyed("args.order")).twin(func(setup *commands.Setup) { setup.Keys = nil })
+	r := newRig(t, newStore(t), keyed("args.order")).twin(func(setup *commands.Setup) { setup.Keys = nil })
 	r.execute(pay("k", small)).fails(domain.ErrRekey)
 	wantError(t, r.configure(keyed("args.order")), nil)
 	wantError(t, r.configure(keyed("")), domain.ErrRekey)
@@ -103,13 +102,13 @@ func TestAServersToolThatCallersHaveKeyedCannotQuietlyGainAnExpression(t *testin
 	offered := func(setup *commands.Setup) {
 		setup.Catalog.(catalog)["new"] = &commands.Tool{Name: "new", Actuator: setup.Catalog.(catalog)["pay"].Actuator}
 	}
-	r := newRig(t, memory.New(), offered)
+	r := newRig(t, newStore(t), offered)
 	r.execute(pay("k", small, calling("new"))).is(executed)
 	wantError(t, r.configure(offered, func(setup *commands.Setup) { setup.Keys["new"] = "args.id" }), domain.ErrRekey)
 }
 
 func TestAServingProcessStopsAToolThatAnotherHasRekeyed(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.serve()
 		r.twin(func(setup *commands.Setup) { setup.Keys["pay"], setup.AcceptRekey = "args.id", true })
 		pass(2 * time.Second)
@@ -122,7 +121,7 @@ func TestKernelsRaceOnOneCall(t *testing.T) {
 	for _, key := range []string{"k", ""} {
 		synctest.Test(t, func(t *testing.T) {
 			// Slow commits let each kernel decide before the other's append lands.
-			r := newRig(t, &slowStore{Store: memory.New(), delay: time.Millisecond})
+			r := newRig(t, &slowStore{Store: newStore(t), delay: time.Millisecond})
 			r.tool.will(take(time.Second))
 			kernels := []*rig{r, r.twin()}
 			var replies []func() reply

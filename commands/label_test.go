@@ -10,7 +10,6 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 var (
@@ -20,7 +19,7 @@ var (
 )
 
 func TestAResultTaintsItsOwnSessionInEveryProcess(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		other := r.twin(withLabels, lookTaints, taintedStops)
 		other.execute(pay("before", small, in("s"))).is(executed)
 		r.execute(pay("", small, calling("look"), in("s"))).is(executed)
@@ -34,7 +33,7 @@ func TestAResultTaintsItsOwnSessionInEveryProcess(t *testing.T) {
 }
 
 func TestAReplayedResultTaintsTheSessionThatSeesIt(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("page", small, calling("look"), in("first"))).is(executed)
 		r.execute(pay("page", small, calling("look"), in("second"))).replayed(true)
 		r.wantLabel("second", "integrity", "tainted")
@@ -43,7 +42,7 @@ func TestAReplayedResultTaintsTheSessionThatSeesIt(t *testing.T) {
 
 func TestOnlyAnOperatorMovesAMonotonicLabelBack(t *testing.T) {
 	launders := withRule(domain.Rule{Name: "launders", Tools: domain.Patterns{"pay"}, SetLabels: domain.Labels{"integrity": "trusted", "mode": "paid"}})
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("", small, calling("look")))
 		r.execute(pay("k", small)).is(executed)
 		r.wantLabel("", "integrity", "tainted")
@@ -58,7 +57,7 @@ func TestOnlyAnOperatorMovesAMonotonicLabelBack(t *testing.T) {
 }
 
 func TestARefusedCallWritesNoLabel(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.answer(r.execute(pay("declined", large)), domain.ActionDecline).is(blocked)
 		r.reply(r.Cancel(t.Context(), agent, r.execute(pay("cancelled", large)).Transaction.ID())).is(blocked)
 		r.execute(pay("denied", huge)).is(blocked)
@@ -72,7 +71,7 @@ func TestARefusedCallWritesNoLabel(t *testing.T) {
 
 func TestAnApprovalLandsItsLabelsForTheNextCallAndNotAgainstItself(t *testing.T) {
 	for _, held := range []time.Duration{0, askExpiry} {
-		simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+		simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 			r.serve()
 			r.tool.will(take(time.Second))
 			r.launch(t.Context(), pay("k", large, waiting(held)))
@@ -88,7 +87,7 @@ func TestAnApprovalLandsItsLabelsForTheNextCallAndNotAgainstItself(t *testing.T)
 func TestACallSettlesTheLabelHoldThatItMeets(t *testing.T) {
 	// The append is the claim, the hold, the seal with its start, and the landing.
 	for land, want := range map[int]domain.Status{2: executed, 3: blocked} {
-		simulate(t, func(_ *testing.T, r *rig, store *memory.Store) {
+		simulate(t, func(_ *testing.T, r *rig, store faultyStore) {
 			crashAt(store, land, holding("LabelsHeld"))
 			r.execute(pay("torn", small))
 			store.Tear(nil)
@@ -108,7 +107,7 @@ func TestADeniedResultIsWithheldEverywhere(t *testing.T) {
 		}
 		return result == "a secret, executed", err
 	}
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("clean", small)).is(executed)
 		for _, status := range []domain.Status{executed, failed} {
 			r.tool.will(answer(commands.Outcome{Status: status, Output: []byte("a secret, " + status), Failure: domain.Fail(domain.ClassExecution, "a secret")}))
@@ -125,7 +124,7 @@ func TestADeniedResultIsWithheldEverywhere(t *testing.T) {
 }
 
 func TestNoResultIsSeenBeforeItsLabelsAreDurable(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, store *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, store faultyStore) {
 		r.tool.will(func(context.Context, commands.Dispatch) commands.Outcome {
 			store.Tear(broken)
 			return success
@@ -146,7 +145,7 @@ func TestContentIsJudgedLikeACall(t *testing.T) {
 		call.Principal = agent
 		return commands.Request{Call: call}
 	}
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.execute(saying(domain.PhaseRequest, "hello")).is(executed)
 		r.execute(saying(domain.PhaseResponse, "risky")).is(executed)
 		r.execute(saying(domain.PhaseResponse, "rude")).is(blocked)
@@ -164,7 +163,7 @@ func TestContentIsJudgedLikeACall(t *testing.T) {
 
 func TestAnAskHasOneFormOrNone(t *testing.T) {
 	desk := domain.Principal{Name: "desk", Roles: agent.Roles, Attended: true}
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		elicit := func(request commands.Request) *domain.Elicited {
 			form, _, err := r.Elicit(t.Context(), request.Principal, r.execute(request).is(pending).attempt().Ask.Ask)
 			wantError(t, err, nil)
@@ -181,7 +180,7 @@ func TestAnAskHasOneFormOrNone(t *testing.T) {
 }
 
 func TestAToolsErrorTextIsAResultToo(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.tool.will(answer(commands.Outcome{Status: unknown, Failure: domain.Fail(domain.ClassExecution, "the page said so")}))
 		r.execute(pay("k", small, calling("look")))
 		r.wantLabel("", "integrity", "tainted")
@@ -189,7 +188,7 @@ func TestAToolsErrorTextIsAResultToo(t *testing.T) {
 }
 
 func TestAReplayCarriesOnlyTheCallsMonotonicLabels(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("k", small, in("first"))).is(executed)
 		r.execute(pay("k", small, in("second"))).replayed(true)
 		r.wantLabel("second", "integrity", "tainted")

@@ -11,11 +11,10 @@ import (
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 func TestOverloadTurnsCallsAwayButNotOutcomes(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, store *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, store faultyStore) {
 		r.tool.will(take(time.Second))
 		running := r.launch(t.Context(), pay("running", small))
 		gate := make(chan struct{})
@@ -42,7 +41,7 @@ func TestOverloadTurnsCallsAwayButNotOutcomes(t *testing.T) {
 }
 
 func TestDrainLetsRunningCallsFinish(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.orphan("k", 2*time.Second)
 		r.serve()
 		impatient, cancel := context.WithTimeout(t.Context(), time.Second)
@@ -64,7 +63,7 @@ func (c slowCatalog) Tool(ctx context.Context, name string) *commands.Tool {
 }
 
 func TestDrainWaitsForACallThatIsBeingResumed(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.approvedCall("k")
 		server := r.twin(func(setup *commands.Setup) { setup.Catalog = slowCatalog{setup.Catalog} })
 		server.serve()
@@ -75,7 +74,7 @@ func TestDrainWaitsForACallThatIsBeingResumed(t *testing.T) {
 }
 
 func TestAClosedKernelWritesNothing(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		asked := r.execute(pay("k", large)).is(pending)
 		wantError(t, r.Close(t.Context()), nil)
 		r.answer(asked, domain.ActionAccept).fails(commands.ErrUnavailable)
@@ -84,7 +83,7 @@ func TestAClosedKernelWritesNothing(t *testing.T) {
 }
 
 func TestAKernelTakesNoCallUntilItIsConfigured(t *testing.T) {
-	kernel := must(commands.New(commands.Options{Store: memory.New(), Key: signingKey}))
+	kernel := must(commands.New(commands.Options{Store: newStore(t), Key: signingKey}))
 	_, err := kernel.Execute(t.Context(), pay("k", small))
 	wantError(t, err, commands.ErrUnavailable)
 	wantError(t, kernel.Close(t.Context()), nil)

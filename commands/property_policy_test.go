@@ -16,7 +16,6 @@ import (
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 const stormLimit, stormCalls, stormUses, stormKeys = 4000, 14, 3, 30
@@ -31,7 +30,7 @@ func TestBudgetsApprovalsAndLabelsHoldWhileAppendsTear(t *testing.T) {
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				store := memory.New()
+				store := newStore(t)
 				r := newRig(t, &slowStore{Store: store, delay: time.Millisecond}, setup...)
 				s := &storm{t: t, random: rand.New(rand.NewPCG(seed, 1)), kernels: []*rig{r, r.twin(setup...), r.twin(setup...)}, acted: map[uuid.UUID]int{}}
 				r.tool.will(s.act)

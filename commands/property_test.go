@@ -17,7 +17,6 @@ import (
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 // The seed fixes the mix of steps and faults; the scheduler still varies their interleaving.
@@ -25,7 +24,7 @@ func TestThePromisesHoldWhileAppendsTear(t *testing.T) {
 	for seed := range uint64(20) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				store := memory.New()
+				store := newStore(t)
 				r := newRig(t, &slowStore{Store: store, delay: time.Millisecond})
 				s := &storm{t: t, random: rand.New(rand.NewPCG(seed, 0)), kernels: []*rig{r, r.twin(), r.twin()}, acted: map[uuid.UUID]int{}}
 				r.tool.will(s.act)

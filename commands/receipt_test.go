@@ -11,7 +11,6 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 // verify checks a token as a stranger would, and returns its claims.
@@ -41,7 +40,7 @@ func TestAReceiptHoldsEveryField(t *testing.T) {
 		callContext = `{"stage":"s","deadline":"2000-01-02T00:00:00Z","workload_class":"w","budget":{"usd":2},"retry_owner":"me",
 			"provider_call_id":"c","trial_id":"t","parent_receipt_id":"p","family_receipt_id":"f","replay_parent_receipt_id":"r","refs":{"lease":"7"}}`
 	)
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		request := pay("k", large)
 		request.Trace = domain.Trace{Parent: parent, State: "a=b"}
 		wantError(t, json.Unmarshal([]byte(callContext), &request.Context), nil)
@@ -66,7 +65,7 @@ func TestAReceiptHoldsEveryField(t *testing.T) {
 }
 
 func TestAReceiptsDefaults(t *testing.T) {
-	r := newRig(t, memory.New())
+	r := newRig(t, newStore(t))
 	request := pay("k", small)
 	request.Trace.Parent = "garbage"
 	got := r.receipt(r.execute(request).is(executed))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 // orphan leaves a call in flight with nobody waiting for it, as a dead process would, until it reports after all.
@@ -22,7 +21,7 @@ func (r *rig) orphan(key string, reportsAfter time.Duration) {
 }
 
 func TestServeRecoversOnlyAfterItHasWatchedATimeoutPass(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.orphan("started", 5*timeout)
 		r.claim(pay("claimed", small)).is(inFlight)
 		pass(2 * timeout)
@@ -44,7 +43,7 @@ func TestServeRecoversOnlyAfterItHasWatchedATimeoutPass(t *testing.T) {
 }
 
 func TestServeExpiresAsksAndSeals(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("asked", large)).is(pending)
 		r.sealedCall("sealed")
 		r.serve()
@@ -57,7 +56,7 @@ func TestServeExpiresAsksAndSeals(t *testing.T) {
 
 func TestReconcile(t *testing.T) {
 	for finding, effects := range map[domain.Status]int{executed: 1, blocked: 2} {
-		r := newRig(t, memory.New())
+		r := newRig(t, newStore(t))
 		r.tool.will(answer(commands.Outcome{Status: unknown}))
 		r.execute(pay("k", small)).is(unknown)
 		r.tool.will(nil)
@@ -69,7 +68,7 @@ func TestReconcile(t *testing.T) {
 }
 
 func TestALateOutcomeBarsTheAttemptThatFollowed(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.orphan("k", 3*timeout)
 		other := r.twin()
 		first := other.execute(pay("k", small, waiting(2*timeout))).is(unknown).attempt().ID()
@@ -89,7 +88,7 @@ func TestALateOutcomeBarsTheAttemptThatFollowed(t *testing.T) {
 }
 
 func TestAFindingSettlesOnlyTheAttemptThatItNames(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.tool.will(answer(commands.Outcome{Status: unknown}))
 		first := r.execute(pay("k", small)).is(unknown).attempt().ID()
 		finding := domain.Reconcile{By: operator, Status: blocked, Attempt: first}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 var (
@@ -25,7 +24,7 @@ func closedWhile(closed *atomic.Bool) change {
 }
 
 func TestSealBudgetAndToolGetTheNarrowedCall(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		got := r.execute(pay("k", 900)).is(executed)
 		r.wantSent(`{"amount":100}`)
 		r.wantBalance("b", "0", "100")
@@ -41,7 +40,7 @@ func TestSealBudgetAndToolGetTheNarrowedCall(t *testing.T) {
 func TestADeferredCallIsJudgedAgainOnResubmission(t *testing.T) {
 	var closed atomic.Bool
 	closed.Store(true)
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.serve()
 		for range 3 {
 			r.execute(pay("k", small, waiting(time.Hour))).is(deferred)
@@ -59,7 +58,7 @@ func TestADeferredCallIsJudgedAgainOnResubmission(t *testing.T) {
 
 func TestADeferralSpendsNoApprovalButTheApprovalStillExpires(t *testing.T) {
 	var closed atomic.Bool
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.approvedCall("k")
 		r.approvedCall("late")
 		closed.Store(true)
@@ -73,7 +72,7 @@ func TestADeferralSpendsNoApprovalButTheApprovalStillExpires(t *testing.T) {
 }
 
 func TestAnApprovalIsRedeemedOnceWithinWhatWasApproved(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.serve()
 		r.answer(r.execute(pay("k", 0, sending(`{"amount":900,"to":"a"}`))), domain.ActionAccept)
 		pass(time.Second)
@@ -96,7 +95,7 @@ func TestAnApprovalIsRedeemedOnceWithinWhatWasApproved(t *testing.T) {
 }
 
 func TestARedemptionMustComeDownToWhatAnApproverLoweredItTo(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.accept(r.execute(pay("narrowed", 2000)), domain.Answer{}).is(approved)
 		r.execute(pay("narrowed", 2000)).is(executed)
 		r.wantSent(`{"amount":900}`)
@@ -111,7 +110,7 @@ func TestARedemptionMustComeDownToWhatAnApproverLoweredItTo(t *testing.T) {
 }
 
 func TestTheLowestOfTheApproversValuesWins(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		asked := r.execute(pay("k", 0, sending(`{"amount":900,"to":"a"}`)))
 		for _, bad := range []string{`{"amount":901}`, `{"amount":0}`, `{"to":"b"}`, `{"amount":"few"}`, `{"new":1}`} {
 			r.accept(asked, lowering(bad)).fails(domain.ErrInvalid)
@@ -135,13 +134,13 @@ func TestNarrowingAfterAnApprovalNeverGoesBeyondWhatWasSeen(t *testing.T) {
 		bound.Store(after)
 		return r.execute(pay("k", 900))
 	}
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) { run(r, 2000).is(executed); r.wantSent(`{"amount":800}`) }, capped)
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) { run(r, 700).is(pending) }, capped)
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) { run(r, 700).is(executed); r.wantSent(`{"amount":700}`) }, capped, shrinkable)
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) { run(r, 2000).is(executed); r.wantSent(`{"amount":800}`) }, capped)
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) { run(r, 700).is(pending) }, capped)
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) { run(r, 700).is(executed); r.wantSent(`{"amount":700}`) }, capped, shrinkable)
 }
 
 func TestADryRunExplainsEveryRuleAndAppendsNothing(t *testing.T) {
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		before := len(logAfter(r.store, 0))
 		trial := must(r.DryRun(t.Context(), pay("k", 900).Call))
 		for i, want := range []domain.Explanation{
@@ -164,7 +163,7 @@ func TestACallIsNarrowedOnceHoweverOftenItIsJudged(t *testing.T) {
 		return domain.AmountOf(amount / 2), err
 	}
 	for _, terms := range []change{withTerms(domain.Terms{}), shrinkable, redeemed} {
-		simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+		simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 			r.answer(r.execute(pay("k", 4000)), domain.ActionAccept)
 			r.execute(pay("k", 4000)).is(executed)
 			r.wantSent(`{"amount":2000}`)
@@ -180,13 +179,13 @@ func TestARuleThatNarrowsStillAsksAndSetsItsLabelsButAllowsNothing(t *testing.T)
 			setup.Policy.Rules = []domain.Rule{rule}
 		}
 	}
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.answer(r.execute(pay("k", 900)).is(pending), domain.ActionAccept)
 		r.execute(pay("k", 900)).is(executed)
 		r.wantSent(`{"amount":100}`)
 		r.wantLabel("", "integrity", "tainted")
 	}, withLabels, capping(domain.VerdictAsk))
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("k", 900)).is(blocked)
 	}, withLabels, capping(domain.VerdictAllow), func(setup *commands.Setup) { setup.Policy.Default = domain.VerdictDeny })
 }
@@ -196,7 +195,7 @@ func TestAResubmissionIsJudgedAsItsCallerNowStands(t *testing.T) {
 	closed.Store(true)
 	demoted := domain.Principal{Name: agent.Name, Roles: []domain.Role{domain.RoleAgent, "intern"}}
 	noInterns := withRule(domain.Rule{Name: "interns", Then: domain.VerdictDeny, When: func(f *domain.Facts) (bool, error) { return f.Principal.Has("intern"), nil }})
-	simulate(t, func(t *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.execute(pay("demoted", small)).is(deferred)
 		r.execute(pay("moved", small)).is(deferred)
 		r.execute(pay("due", small, func(r *commands.Request) { r.Context.Deadline = time.Now().Add(time.Second) })).is(deferred)
@@ -210,7 +209,7 @@ func TestAResubmissionIsJudgedAsItsCallerNowStands(t *testing.T) {
 }
 
 func TestAnApproverCannotLowerACallOutOfItsSchema(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		r.accept(r.execute(pay("k", 900)), lowering(`{"amount":0.5}`)).fails(domain.ErrInvalid)
 		r.read("k").is(pending)
 	}, shrinkable, withPay(func(tool *commands.Tool) {

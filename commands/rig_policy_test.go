@@ -6,7 +6,6 @@ import (
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 const deferred = domain.StatusDeferred
@@ -93,7 +92,7 @@ func (r *rig) wantSent(arguments string) {
 
 // crashAt lands this many writes of the first append that match picks, and then
 // nothing more, as if the process died there. It reports whether that cut the append short.
-func crashAt(store *memory.Store, land int, match func(eventstore.Append) bool) (cut func() bool) {
+func crashAt(store faultyStore, land int, match func(eventstore.Append) bool) (cut func() bool) {
 	state := make(chan [2]bool, 1)
 	state <- [2]bool{}
 	store.Tear(func(next eventstore.Append) (int, error) {

@@ -17,7 +17,6 @@ import (
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 const (
@@ -60,10 +59,10 @@ type rig struct {
 type change func(*commands.Setup)
 
 // simulate runs a test on fake time, with a rig on a store that can be torn.
-func simulate(t *testing.T, test func(*testing.T, *rig, *memory.Store), changes ...change) {
+func simulate(t *testing.T, test func(*testing.T, *rig, faultyStore), changes ...change) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		store := memory.New()
+		store := newStore(t)
 		test(t, newRig(t, store, changes...), store)
 	})
 }

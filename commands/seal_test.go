@@ -12,7 +12,6 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 func (r *rig) claim(request commands.Request) reply {
@@ -30,7 +29,7 @@ func (r *rig) sealedCall(key string) (seal string) {
 }
 
 func TestTheFourCommandsOneByOne(t *testing.T) {
-	r := newRig(t, memory.New())
+	r := newRig(t, newStore(t))
 	r.claim(pay("k", large)).is(inFlight).replayed(false)
 	r.claim(pay("k", large)).is(inFlight).replayed(true)
 	r.reply(r.Seal(t.Context(), operator, idOf("k"))).fails(domain.ErrForbidden)
@@ -50,13 +49,13 @@ func TestTheFourCommandsOneByOne(t *testing.T) {
 }
 
 func TestClaimRefusesAnUnfitCallAtOnce(t *testing.T) {
-	r := newRig(t, memory.New())
+	r := newRig(t, newStore(t))
 	r.claim(pay("k", small, sending(`{}`))).is(blocked).because(domain.ClassInvalidArguments)
 	r.seal("k").fails(domain.ErrWrongState)
 }
 
 func TestASearchThatIsCutShortRefusesNothing(t *testing.T) {
-	r := newRig(t, memory.New())
+	r := newRig(t, newStore(t))
 	r.approvedCall("approved")
 	ctx, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
@@ -67,7 +66,7 @@ func TestASearchThatIsCutShortRefusesNothing(t *testing.T) {
 }
 
 func TestActuateRefusesABadSeal(t *testing.T) {
-	r := newRig(t, memory.New())
+	r := newRig(t, newStore(t))
 	seal := r.sealedCall("k")
 	parts, encode := strings.Split(seal, "."), base64.RawURLEncoding.EncodeToString
 	payload := must(base64.RawURLEncoding.DecodeString(parts[1]))
@@ -95,7 +94,7 @@ func TestActuateRefusesABadSeal(t *testing.T) {
 }
 
 func TestAnExpiredSealFitsNoLaterAttempt(t *testing.T) {
-	simulate(t, func(_ *testing.T, r *rig, _ *memory.Store) {
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
 		seal := r.sealedCall("k")
 		pass(time.Minute)
 		r.actuate(seal).fails(domain.ErrForbidden)

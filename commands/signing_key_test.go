@@ -10,11 +10,10 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore/memory"
 )
 
 func TestAnotherSigningKeyOnlyReadsUntilItIsAccepted(t *testing.T) {
-	first := newRig(t, memory.New())
+	first := newRig(t, newStore(t))
 	receipt := first.execute(pay("k", small)).attempt().Ending.Receipt
 	asked := first.execute(pay("asks", large))
 

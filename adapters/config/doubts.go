@@ -3,6 +3,7 @@ package config
 import (
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,11 @@ func (c *Config) doubt(warnings *problems) {
 	}
 	for _, t := range c.tools {
 		c.doubtProgram("tool "+quote(t.Name), t.program, t.lines, warnings)
+		for _, name := range t.Terms.MayShrink {
+			if regexp.MustCompile(`\bargs\.` + regexp.QuoteMeta(name) + `\b`).MatchString(t.key) {
+				warnings.add(t.lines["key"], "tool %s: its key reads %s, which may shrink, so a lowered redemption would be another transaction", quote(t.Name), name)
+			}
+		}
 		schema, _ := domain.ParseJSON(t.Schema, domain.MaxNesting)
 		if fields, _ := schema.(map[string]any); fields["type"] != nil && fields["type"] != "object" {
 			warnings.add(t.lines["schema"], "tool %s: arguments are always an object, and the schema's type is %s", quote(t.Name), marshal(fields["type"]))

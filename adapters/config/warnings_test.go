@@ -18,7 +18,7 @@ servers: {s: {url: %[2]q}}
 tools:
   missing: {command: ./no-such-program}
   unfilled: {command: [%[1]q, "${HOME}/x", "${GIVEN}"], env: {GIVEN: x}}
-  listed: {command: [%[1]q], schema: {type: array}}
+  listed: {command: [%[1]q], schema: {type: array}, key: args.n, may_shrink: n}
 labels: {seen: {}}
 inputs:
   writes: {tool: pay, tools: [lisetd]}
@@ -34,6 +34,7 @@ tests:
 writ.yaml:5: tool "missing": the program "./no-such-program" is not found, or not executable
 writ.yaml:6: tool "unfilled": ${HOME} is not filled in within command; pass it in env
 writ.yaml:7: tool "listed": arguments are always an object, and the schema's type is "array"
+writ.yaml:7: tool "listed": its key reads n, which may shrink, so a lowered redemption would be another transaction
 writ.yaml:10: input "writes" is never available, since no read-only tool is named "pay"
 writ.yaml:10: input "writes": the pattern "lisetd" matches no known tool
 writ.yaml:12: budget "b": the pattern "refnud" matches no known tool

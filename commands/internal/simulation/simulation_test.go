@@ -27,8 +27,9 @@ var (
 
 const (
 	nodeCount, callerCount = 3, 16
-	// stormTime is how long callers call and faults strike, and calmTime how long everything then has to settle.
-	stormTime, calmTime = 20 * time.Second, askExpiry + 3*toolTimeout + maxPause + maxSkew
+	// stormTime is how long callers call and faults strike, and calmTime how long everything then has to settle:
+	// a seal lasts a minute, and the clock that set its expiry may be far ahead of those that are left.
+	stormTime, calmTime = 20 * time.Second, time.Minute + 2*maxSkew + askExpiry + maxPause + 3*toolTimeout
 )
 
 func TestThePromisesHoldUnderFaults(t *testing.T) {
