@@ -1,0 +1,63 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/writ-kernel/writ/eventstore"
+)
+
+var (
+	errNotFilling = errors.New("the store is not being filled")
+	errRetired    = errors.New("the store is retired")
+)
+
+// Standing implements eventstore.Movable.
+func (s *Store) Standing(ctx context.Context) (standing eventstore.Standing, err error) {
+	err = s.use(ctx, s.readers, readPatience, func(ctx context.Context, conn *pgx.Conn) error {
+		return conn.QueryRow(ctx, `SELECT stage, origin FROM writ_log`).Scan(&standing.Stage, &standing.Origin)
+	})
+	return standing, err
+}
+
+// Retire implements eventstore.Movable. It waits for a commit that is under way, and fences every node.
+func (s *Store) Retire(ctx context.Context) error {
+	return s.move(ctx, eventstore.StageRetired, nil, errors.New("the table writ_log has lost its row"))
+}
+
+// BeginFill implements eventstore.Movable.
+func (s *Store) BeginFill(ctx context.Context, origin string) error {
+	return s.move(ctx, eventstore.StageFilling, &origin, eventstore.ErrOccupied)
+}
+
+// Fill implements eventstore.Movable. All of the records land, or none.
+func (s *Store) Fill(ctx context.Context, records []eventstore.Stored) error {
+	writes := make([]eventstore.Write, len(records))
+	for i, record := range records {
+		writes[i] = eventstore.Write{Stream: record.Stream, Expected: record.Version - 1, Records: []eventstore.Record{record.Record}}
+	}
+	err := s.append(ctx, eventstore.StageFilling, []eventstore.Append{{Writes: writes}})[0]
+	if errors.Is(err, eventstore.ErrNotLive) {
+		return s.named(errNotFilling)
+	}
+	return err
+}
+
+// FinishFill implements eventstore.Movable.
+func (s *Store) FinishFill(ctx context.Context) error {
+	return s.move(ctx, eventstore.StageLive, nil, errRetired)
+}
+
+// move keeps the log's origin unless it is given one.
+func (s *Store) move(ctx context.Context, next eventstore.Stage, origin *string, refusal error) error {
+	var moved bool
+	err := s.use(ctx, s.writers, writePatience, func(ctx context.Context, conn *pgx.Conn) error {
+		return conn.QueryRow(ctx, `CALL writ_move($1, $2)`, string(next), origin).Scan(&moved)
+	})
+	if err == nil && !moved {
+		return s.named(refusal)
+	}
+	return err
+}
