@@ -15,7 +15,7 @@ func (a *app) budgetsCommand() *cobra.Command {
 		Short: "List what each budget has spent and has left",
 		Args:  takes(0),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withPolicy(command.Context(), func(c *client) error { return a.budgets(command.Context(), c) })
+			return a.withPolicy(command.Context(), reads, func(c *client) error { return a.budgets(command.Context(), c) })
 		},
 	})
 }

@@ -29,7 +29,10 @@ func (a *app) withClient(ctx context.Context, use func(*client) error) error {
 		if err := a.requireDataFolder(); err != nil {
 			return err
 		}
-		return a.withNode(ctx, func(n *node) error { return use(n.client(localUser())) })
+		return a.withNode(ctx, func(n *node) error {
+			n.warnIfHindered()
+			return use(n.client(localUser()))
+		})
 	}
 	base, err := serverURL(a.server)
 	if err != nil {
@@ -40,7 +43,7 @@ func (a *app) withClient(ctx context.Context, use func(*client) error) error {
 }
 
 // withPolicy is withClient for what needs the config's namespace, labels, budgets or tools.
-func (a *app) withPolicy(ctx context.Context, use func(*client) error) error {
+func (a *app) withPolicy(ctx context.Context, does access, use func(*client) error) error {
 	if a.server != "" {
 		return a.withClient(ctx, use)
 	}
@@ -52,7 +55,7 @@ func (a *app) withPolicy(ctx context.Context, use func(*client) error) error {
 		return err
 	}
 	return a.withNode(ctx, func(n *node) error {
-		if err := n.consult(ctx, loaded); err != nil {
+		if err := n.consult(ctx, loaded, does); err != nil {
 			return err
 		}
 		return use(n.client(localUser()))

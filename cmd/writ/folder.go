@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,7 +18,7 @@ import (
 const (
 	configName = "writ.yaml"
 	logName    = "writ.db"
-	viewsName  = "views.db"
+	viewsStem  = "views"
 	keyName    = "signing.key"
 )
 
@@ -73,9 +74,17 @@ func (a *app) requireDataFolder() error {
 }
 
 func isForeign(entry fs.DirEntry) bool {
-	return !slices.ContainsFunc([]string{configName, logName, viewsName, keyName}, func(name string) bool {
+	return !slices.ContainsFunc([]string{configName, logName, viewsStem + ".db", viewsStem + "-", keyName}, func(name string) bool {
 		return strings.HasPrefix(entry.Name(), name)
 	})
+}
+
+// viewsPath gives each store its own file, or processes on a log's old and new store would keep emptying each other's.
+func (a *app) viewsPath(folder, storeID string) string {
+	if a.store == "" {
+		return filepath.Join(folder, viewsStem+".db")
+	}
+	return filepath.Join(folder, fmt.Sprintf("%s-%08x.db", viewsStem, crc32.ChecksumIEEE([]byte(storeID))))
 }
 
 // configPath never looks in the working folder, since an agent can write there.

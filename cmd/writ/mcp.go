@@ -23,7 +23,7 @@ SIGHUP reloads the config.`,
 		RunE: func(command *cobra.Command, _ []string) error { return a.mcp(command.Context()) },
 	}
 	a.addServerFlag(command)
-	a.addRekeyFlag(command)
+	a.addAcceptFlags(command)
 	return command
 }
 
@@ -38,6 +38,7 @@ func (a *app) mcp(ctx context.Context) error {
 		return mcpdoor.Relay(ctx, base, token(), a.in, a.out)
 	}
 	return a.withAgent(ctx, func(n *node, principal domain.Principal) error {
+		ctx := n.whileLive(ctx)
 		n.stayOn()
 		n.reloadOn(hangUps, func(loaded *config.Config) (func(), error) { return func() {}, checkSameAgent(loaded, principal) })
 		// The door stays open after a signal until running calls have been answered.
@@ -47,7 +48,7 @@ func (a *app) mcp(ctx context.Context) error {
 			_ = n.kernel.Drain(serving)
 			stop()
 		})()
-		return mcpdoor.Serve(serving, n.kernel, principal, mcpdoor.Options{Version: version(), Log: a.log}, a.in, a.out)
+		return endOf(ctx, mcpdoor.Serve(serving, n.kernel, principal, mcpdoor.Options{Version: version(), Log: a.log}, a.in, a.out))
 	})
 }
 

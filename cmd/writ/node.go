@@ -1,31 +1,29 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/writ-kernel/writ/adapters/config"
-	"github.com/writ-kernel/writ/adapters/keyfile"
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
-	"github.com/writ-kernel/writ/eventstore/sqlite"
 	"github.com/writ-kernel/writ/projections"
 )
 
 // node is a kernel on its store and views.
 type node struct {
 	app    *app
-	store  eventstore.Store
+	store  eventstore.Movable
+	key    signingKey
 	views  *projections.Views
 	kernel *commands.Kernel
+	// retired and wrongKey are as the node found them when it opened.
+	retired, wrongKey bool
 	// runtime is the config that it governs by. A reload replaces it.
 	runtime *config.Runtime
 	// closers undo the node's parts, and run last to first.
@@ -47,36 +45,58 @@ func (a *app) withNode(ctx context.Context, use func(*node) error) (err error) {
 }
 
 func (n *node) open(ctx context.Context) error {
+	log, err := n.app.logLocation()
+	if err != nil {
+		return err
+	}
 	folder, err := n.app.openDataFolder()
 	if err != nil {
 		return err
 	}
-	if n.store, err = openStore(ctx, n.app.store, folder); err != nil {
+	if n.store, err = log.open(ctx); err != nil {
 		return err
 	}
 	n.closers = append(n.closers, n.store.Close)
-	key, err := keyfile.Load(cmp.Or(n.app.keyFile, filepath.Join(folder, keyName)))
-	if err != nil {
+	if n.retired, err = readStage(ctx, n.store); err != nil {
 		return err
 	}
-	if n.views, err = projections.Open(ctx, filepath.Join(folder, viewsName), n.store); err != nil {
+	if n.key, err = n.app.loadKey(ctx, folder, n.store); err != nil {
+		return err
+	}
+	if n.views, err = projections.Open(ctx, n.app.viewsPath(folder, n.store.ID()), n.store); err != nil {
 		return err
 	}
 	n.closers = append(n.closers, n.views.Close)
-	n.kernel, err = commands.New(commands.Options{Store: n.store, Key: key, Log: n.app.log})
+	if err := n.startKernel(n.store); err != nil {
+		return err
+	}
+	err = n.kernel.CheckKey(ctx)
+	if n.wrongKey = errors.Is(err, domain.ErrWrongKey); n.wrongKey {
+		return nil
+	}
 	return err
 }
 
-func openStore(ctx context.Context, url, folder string) (eventstore.Store, error) {
-	scheme, rest, _ := strings.Cut(url, ":")
+func (n *node) startKernel(store eventstore.Store) (err error) {
+	n.kernel, err = commands.New(commands.Options{Store: store, Key: n.key.PrivateKey, Log: n.app.log})
+	return err
+}
+
+// hindrance is why the node can do little but read, if that is so.
+func (n *node) hindrance() error {
 	switch {
-	case url == "":
-		return sqlite.Open(ctx, filepath.Join(folder, logName))
-	case scheme == "sqlite" && rest != "":
-		return sqlite.Open(ctx, strings.TrimPrefix(rest, "//"))
+	case n.retired:
+		return errRetired
+	case n.wrongKey && !n.app.acceptNewKey:
+		return n.key.explain(domain.ErrWrongKey)
 	default:
-		// The rest of a URL may hold a password.
-		return nil, fmt.Errorf("--store: %q is no store that this Writ has; use sqlite:PATH", scheme)
+		return nil
+	}
+}
+
+func (n *node) warnIfHindered() {
+	if err := n.hindrance(); err != nil {
+		fmt.Fprintln(n.app.errOut, "writ: warning:", visibleLines(err.Error()))
 	}
 }
 
@@ -92,6 +112,9 @@ func (n *node) close() (err error) {
 
 // govern starts the config's tools and puts its policy in force.
 func (n *node) govern(ctx context.Context, loaded *config.Config) error {
+	if err := n.hindrance(); err != nil {
+		return err
+	}
 	runtime, err := loaded.Start(os.Environ(), n.app.log)
 	if err != nil {
 		return err
@@ -99,15 +122,26 @@ func (n *node) govern(ctx context.Context, loaded *config.Config) error {
 	n.runtime = runtime
 	n.closers = append(n.closers, func() error { return n.runtime.Close() })
 	setup := runtime.Setup()
-	setup.AcceptRekey = n.app.acceptRekey
+	setup.AcceptRekey, setup.AcceptNewKey = n.app.acceptRekey, n.app.acceptNewKey
 	if err = n.kernel.Configure(ctx, setup); errors.Is(err, domain.ErrRekey) {
 		err = fmt.Errorf("%w; if that is intended, start once with --accept-rekey", err)
 	}
-	return err
+	return n.key.explain(err)
 }
 
+// access is what a command does to the log.
+type access bool
+
+const (
+	reads  access = false
+	writes access = true
+)
+
 // consult puts the config in force for a command that calls no tool, and so declares no key expression.
-func (n *node) consult(ctx context.Context, loaded *config.Config) error {
+func (n *node) consult(ctx context.Context, loaded *config.Config, does access) error {
+	if err := n.hindrance(); err != nil && does == writes {
+		return err
+	}
 	runtime, err := loaded.Start(os.Environ(), n.app.log)
 	if err != nil {
 		return err
@@ -115,7 +149,11 @@ func (n *node) consult(ctx context.Context, loaded *config.Config) error {
 	n.closers = append(n.closers, runtime.Close)
 	setup := runtime.Setup()
 	setup.Keys = nil
-	return n.kernel.Configure(ctx, setup)
+	if does == reads {
+		n.warnIfHindered()
+		return n.configureToRead(ctx, setup)
+	}
+	return n.key.explain(n.kernel.Configure(ctx, setup))
 }
 
 // stayOn does what a process that stays does besides answering: it feeds the

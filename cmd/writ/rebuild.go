@@ -26,6 +26,7 @@ func (a *app) rebuildCommand() *cobra.Command {
 }
 
 func (a *app) rebuild(ctx context.Context, n *node) error {
+	n.warnIfHindered()
 	if err := n.views.Rebuild(ctx); err != nil {
 		return err
 	}

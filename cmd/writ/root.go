@@ -18,7 +18,7 @@ type app struct {
 	log         *slog.Logger
 
 	config, data, store, keyFile, server, listen string
-	json, acceptRekey                            bool
+	json, acceptRekey, acceptNewKey              bool
 	// started is false while an error can only be one of usage.
 	started bool
 }
@@ -46,12 +46,12 @@ See it work with 'writ demo'. Start your own with 'writ init'.`,
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.config, "config", "", "config `FILE` (default writ.yaml in the data folder, else a built-in one) [$WRIT_CONFIG]")
 	flags.StringVar(&a.data, "data", "", "data folder `DIR` (default writ in your state folder) [$WRIT_DATA]")
-	flags.StringVar(&a.store, "store", "", "the log's `URL`, such as sqlite:/var/lib/writ/log.db (default writ.db in the data folder) [$WRIT_STORE]")
-	flags.StringVar(&a.keyFile, "key-file", "", "signing key `FILE`, created if missing (default signing.key in the data folder) [$WRIT_KEY_FILE]")
+	flags.StringVar(&a.store, "store", "", "the log's `URL`: sqlite:PATH, postgres://… or esdb://… (default writ.db in the data folder) [$WRIT_STORE]")
+	flags.StringVar(&a.keyFile, "key-file", "", "signing key `FILE`, created for a new log (default signing.key in the data folder) [$WRIT_KEY_FILE]")
 	root.AddCommand(
 		a.serveCommand(), a.mcpCommand(), a.initCommand(), a.checkCommand(), a.demoCommand(),
 		a.callCommand(), a.evaluateCommand(), a.approvalsCommand(), a.approveCommand(), a.declineCommand(), a.reconcileCommand(),
-		a.ledgerCommand(), a.showCommand(), a.rebuildCommand(),
+		a.ledgerCommand(), a.showCommand(), a.rebuildCommand(), a.migrateCommand(), a.backupCommand(),
 		a.sessionsCommand(), a.budgetsCommand(), a.permitCommand(), a.grantCommand(),
 	)
 	for _, command := range root.Commands() {
@@ -91,7 +91,8 @@ func (a *app) addJSONFlag(command *cobra.Command) {
 	command.Flags().BoolVar(&a.json, "json", false, "print JSON")
 }
 
-func (a *app) addRekeyFlag(command *cobra.Command) {
+func (a *app) addAcceptFlags(command *cobra.Command) {
+	command.Flags().BoolVar(&a.acceptNewKey, "accept-new-key", false, "make this signing key the log's, in place of one that is lost")
 	command.Flags().BoolVar(&a.acceptRekey, "accept-rekey", false, "accept a changed key expression, though calls that already ran could then run again")
 }
 

@@ -34,7 +34,7 @@ SIGHUP reloads the config.`,
 		RunE: func(command *cobra.Command, _ []string) error { return a.serve(command.Context()) },
 	}
 	command.Flags().StringVar(&a.listen, "listen", "127.0.0.1:7420", "the `ADDRESS` to listen on [$WRIT_LISTEN]")
-	a.addRekeyFlag(command)
+	a.addAcceptFlags(command)
 	return command
 }
 
@@ -60,14 +60,15 @@ func (a *app) serve(ctx context.Context) error {
 		if err := n.govern(ctx, loaded); err != nil {
 			return err
 		}
+		ctx := n.whileLive(ctx)
 		n.stayOn()
 		n.reloadOn(hangUps, gate.prepare)
 		fmt.Fprintf(a.errOut, "writ: listening on http://%s with %s\n", listener.Addr(), name)
-		return n.listen(ctx, listener, httpapi.New(httpapi.Options{
+		return endOf(ctx, n.listen(ctx, listener, httpapi.New(httpapi.Options{
 			Kernel: n.kernel, Views: n.views, Authenticate: gate.authenticate, Loopback: gate.loopback, Stopping: ctx.Done(),
 			MCP:     mcpdoor.Handler(n.kernel, mcpdoor.Options{Version: version(), Log: a.log}),
 			Version: version(), Log: a.log,
-		}))
+		})))
 	})
 }
 

@@ -25,7 +25,7 @@ func (a *app) sessionsCommand() *cobra.Command {
 		Long:  "List the sessions in which a label was ever written. Calls that name no session are in their principal's 'default'.",
 		Args:  takes(0),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withPolicy(command.Context(), func(c *client) error { return a.sessions(command.Context(), c, principal) })
+			return a.withPolicy(command.Context(), reads, func(c *client) error { return a.sessions(command.Context(), c, principal) })
 		},
 	}
 	addNonEmptyFlag(command, &principal, "principal", "only the sessions of the principal with this `NAME`")
@@ -52,7 +52,7 @@ func (a *app) showSessionCommand() *cobra.Command {
 	var principal string
 	command := &cobra.Command{Use: "show SESSION", Short: "Show a session's labels", Args: takes(1, "SESSION")}
 	addNonEmptyFlag(command, &principal, "principal", whoseSession)
-	return a.onSession(command, func(ctx context.Context, c *client, path string) (httpapi.Session, error) {
+	return a.onSession(command, reads, func(ctx context.Context, c *client, path string) (httpapi.Session, error) {
 		return get[httpapi.Session](ctx, c, path+"?principal="+url.QueryEscape(principal))
 	})
 }
@@ -63,15 +63,15 @@ func (a *app) resetSessionCommand() *cobra.Command {
 	addNonEmptyFlag(command, &body.Principal, "principal", whoseSession)
 	command.Flags().StringArrayVar(&body.Labels, "label", nil, "reset only the label with this `NAME`; repeat it for several")
 	command.Flags().StringVar(&body.Note, "note", "", "`TEXT` that says why")
-	return a.onSession(command, func(ctx context.Context, c *client, path string) (httpapi.Session, error) {
+	return a.onSession(command, writes, func(ctx context.Context, c *client, path string) (httpapi.Session, error) {
 		return post[httpapi.Session](ctx, c, path+"/reset", body)
 	})
 }
 
 // onSession makes a command print the session that a request about its argument gives.
-func (a *app) onSession(command *cobra.Command, request func(ctx context.Context, c *client, path string) (httpapi.Session, error)) *cobra.Command {
+func (a *app) onSession(command *cobra.Command, does access, request func(ctx context.Context, c *client, path string) (httpapi.Session, error)) *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) error {
-		return a.withPolicy(command.Context(), func(c *client) error {
+		return a.withPolicy(command.Context(), does, func(c *client) error {
 			// A name of dots alone would be read as a step in the path.
 			session, err := request(command.Context(), c, "/v1/sessions/"+strings.ReplaceAll(url.PathEscape(args[0]), ".", "%2E"))
 			if err != nil {

@@ -56,7 +56,7 @@ func (s standing[Item, List]) revokeCommand() *cobra.Command {
 }
 
 func issue[Item, List, Body any](ctx context.Context, s standing[Item, List], body Body) error {
-	return s.withPolicy(ctx, func(c *client) error { return s.print(post[Item](ctx, c, s.path(), body)) })
+	return s.withPolicy(ctx, writes, func(c *client) error { return s.print(post[Item](ctx, c, s.path(), body)) })
 }
 
 func (s standing[Item, List]) print(item Item, err error) error {

@@ -32,7 +32,7 @@ func (a *app) addSubmissionFlags(command *cobra.Command, body *submission) (comp
 	flags.BoolVar(&body.Retry, "retry", false, "give a blocked transaction a new attempt")
 	wait := flags.Duration("wait", 0, "wait this long, such as 30s, for approval and the result")
 	callContext := flags.String("context", "", "a `JSON` object to carry into the receipt")
-	a.addRekeyFlag(command)
+	a.addAcceptFlags(command)
 	a.asClient(command)
 	return func() (err error) {
 		if body.Wait = wait.String(); *callContext != "" {
@@ -58,6 +58,7 @@ func submit[Body callBody | evaluateBody](ctx context.Context, a *app, path stri
 		return a.withClient(ctx, func(c *client) error { return send(ctx, c) })
 	}
 	return a.withAgent(ctx, func(n *node, principal domain.Principal) error {
+		ctx := n.whileLive(ctx)
 		// A signal ends any waiting for people. A running tool finishes, and its outcome is printed.
 		sending, sent := context.WithCancel(context.WithoutCancel(ctx))
 		var watching sync.WaitGroup
