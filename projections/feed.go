@@ -13,7 +13,7 @@ const feedPage = 256
 
 // Change is a transaction just after an event that opened an ask or changed its status.
 type Change struct {
-	Position    eventstore.Position
+	Place       Place
 	Transaction domain.Transaction
 	// Asked is set where the event opened an ask.
 	Asked bool
@@ -25,23 +25,25 @@ type Feed struct {
 	at    eventstore.Position
 }
 
-// Follow returns a feed of what comes after a position or, with none, of what comes from now on.
-func (v *Views) Follow(ctx context.Context, after *eventstore.Position) (*Feed, error) {
+// Follow returns a feed of what comes after a place or, with none, of what comes from now on.
+func (v *Views) Follow(ctx context.Context, after *Place) (*Feed, error) {
 	head, err := v.store.Head(ctx)
 	switch {
 	case err != nil:
 		return nil, err
 	case after == nil:
 		return &Feed{v.store, head}, nil
-	case *after > head:
-		return nil, domain.Errorf(domain.ErrInvalid, "the log ends at %d, so %d is no position of it", head, *after)
+	case after.Store != v.store.ID() && *after != (Place{}):
+		return nil, domain.Errorf(ErrForeignPlace, "the id is of another store, as after a migration or a restored backup")
+	case after.Position > head:
+		return nil, domain.Errorf(ErrForeignPlace, "the log ends at %d, before that id, as after a restored backup", head)
 	default:
-		return &Feed{v.store, *after}, nil
+		return &Feed{v.store, after.Position}, nil
 	}
 }
 
-// Position is how far the feed has read.
-func (f *Feed) Position() eventstore.Position { return f.at }
+// Place is how far the feed has read.
+func (f *Feed) Place() Place { return Place{f.store.ID(), f.at} }
 
 // Next gives the changes in the next page of the log, which may be none. At the
 // log's end it first waits for more, as long as its patience lasts.
@@ -81,7 +83,7 @@ func (f *Feed) changesIn(ctx context.Context, page []eventstore.Stored) (changes
 		after := before.Evolve(entry)
 		states[record.Stream] = after
 		if _, asked := entry.Event.(*domain.ApprovalRequested); asked || moved(before, after) {
-			changes = append(changes, Change{record.Position, after, asked})
+			changes = append(changes, Change{Place{f.store.ID(), record.Position}, after, asked})
 		}
 	}
 	return changes, nil

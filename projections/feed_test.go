@@ -9,21 +9,19 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore"
 	"github.com/writ-kernel/writ/projections"
 )
 
 // changesAfter reads a feed to the log's end.
-func (r *rig) changesAfter(views *projections.Views, after eventstore.Position) (told []string, positions []eventstore.Position) {
+func (r *rig) changesAfter(views *projections.Views, after projections.Place) (told []string, places []projections.Place) {
 	feed := must(views.Follow(r.t.Context(), &after))
-	for head := must(r.store.Head(r.t.Context())); feed.Position() < head; {
+	for head := must(r.store.Head(r.t.Context())); feed.Place().Position < head; {
 		for _, change := range must(feed.Next(r.t.Context(), 0)) {
 			told = append(told, fmt.Sprint(r.keys[change.Transaction.ID()], " ", change.Transaction.Status(), " ", change.Asked))
-			positions = append(positions, change.Position)
+			places = append(places, change.Place)
 		}
 	}
-	return told, positions
+	return told, places
 }
 
 func TestAFeedTellsTheSameChangesFromAnyPositionAndInAnyPages(t *testing.T) {
@@ -37,14 +35,14 @@ func TestAFeedTellsTheSameChangesFromAnyPositionAndInAnyPages(t *testing.T) {
 		"b sealed false", "b in_flight false", "b failed false", "d sealed false", "d in_flight false", "d executed false",
 		"e blocked false", "e blocked false",
 	}
-	told, positions := r.changesAfter(r.Views, 0)
+	told, places := r.changesAfter(r.Views, projections.Place{})
 	if !slices.Equal(told, want) {
 		t.Fatalf("the feed told\n%q, want\n%q", told, want)
 	}
 	slow := r.open(filepath.Join(t.TempDir(), "slow.db"), &trickle{Store: r.store})
-	for i, position := range positions {
-		if rest, _ := r.changesAfter(slow, position); !slices.Equal(rest, want[i+1:]) {
-			t.Errorf("after %d the feed told %q, want %q", position, rest, want[i+1:])
+	for i, place := range places {
+		if rest, _ := r.changesAfter(slow, place); !slices.Equal(rest, want[i+1:]) {
+			t.Errorf("after %v the feed told %q, want %q", place, rest, want[i+1:])
 		}
 	}
 }
@@ -61,8 +59,18 @@ func TestAFeedStartsNowAndWaitsNoLongerThanItsPatience(t *testing.T) {
 		if changes := must(feed.Next(t.Context(), time.Minute)); len(changes) != 1 || !changes[0].Asked {
 			t.Errorf("the feed gave %v, want the ask", changes)
 		}
-		if _, err := r.Follow(t.Context(), new(feed.Position()+1)); !errors.Is(err, domain.ErrInvalid) {
-			t.Errorf("a position past the log's end gave %v", err)
-		}
 	})
+}
+
+func TestAFeedGoesOnFromNoPlaceOfAnotherLog(t *testing.T) {
+	r := newRig(t)
+	r.call(agent, "k", "deny")
+	end := must(r.Follow(t.Context(), nil)).Place()
+	for _, place := range []projections.Place{
+		{Store: end.Store, Position: end.Position + 1}, {Store: "another", Position: end.Position}, {Store: "another"}, {Position: 1},
+	} {
+		if _, err := r.Follow(t.Context(), &place); !errors.Is(err, projections.ErrForeignPlace) {
+			t.Errorf("%v gave %v", place, err)
+		}
+	}
 }

@@ -6,13 +6,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/writ-kernel/writ/adapters/internal/wire"
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
-	"github.com/writ-kernel/writ/eventstore"
 	"github.com/writ-kernel/writ/projections"
 )
 
@@ -46,7 +44,7 @@ func (a *api) follow(w http.ResponseWriter, x *exchange) error {
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
 	begin(w, http.StatusOK, eventStream)
 	// An id with no data is no event, and lets a client that has seen none resume without a gap.
-	out.send(fmt.Appendf(nil, "id: %d\n\n", feed.Position()))
+	out.send(fmt.Appendf(nil, "id: %s\n\n", feed.Place()))
 	if x.Method != http.MethodHead {
 		if err := a.relay(ctx, x, feed, out); err != nil && ctx.Err() == nil {
 			a.Log.Error("ended an event stream", "error", err)
@@ -55,16 +53,16 @@ func (a *api) follow(w http.ResponseWriter, x *exchange) error {
 	return nil
 }
 
-func (x *exchange) lastSeen() (*eventstore.Position, error) {
+func (x *exchange) lastSeen() (*projections.Place, error) {
 	text := cmp.Or(x.Header.Get("Last-Event-ID"), x.URL.Query().Get("after"))
 	if text == "" {
 		return nil, nil //nolint:nilnil // the stream starts now
 	}
-	position, err := strconv.ParseUint(text, 10, 63)
-	if err != nil {
+	place, ok := projections.ParsePlace(text)
+	if !ok {
 		return nil, domain.Errorf(domain.ErrInvalid, "Last-Event-ID and after must be the id of an event, or 0")
 	}
-	return new(eventstore.Position(position)), nil
+	return &place, nil
 }
 
 // relay writes changes until the client is gone, or its token is no longer good.
@@ -103,7 +101,7 @@ func (e *eventWriter) sendChange(change projections.Change) {
 	if change.Asked {
 		name = "ask"
 	}
-	text := bytes.NewBuffer(fmt.Appendf(nil, "id: %d\nevent: %s\ndata: ", change.Position, name))
+	text := bytes.NewBuffer(fmt.Appendf(nil, "id: %s\nevent: %s\ndata: ", change.Place, name))
 	e.err = cmp.Or(e.err, encode(text, wire.Of(commands.Answer{Transaction: change.Transaction})))
 	e.send(append(text.Bytes(), '\n'))
 }

@@ -81,7 +81,9 @@ func TestAStreamResumesWithNoGapAndNoRepeat(t *testing.T) {
 		r.listen("bot", "?after=0", header("Last-Event-Id", ids[1]))().tells()
 		r.listen("bot", "?after=0")().tells("status before blocked", "ask a pending_approval", "status a blocked")
 		r.get("bot", "/v1/events?after=soon").invalid("id of an event")
-		r.get("bot", "/v1/events?after=999999").invalid("the log ends at")
+		r.get("bot", "/v1/events?after=1").invalid("id of an event")
+		r.get("bot", "/v1/events?after=999999@"+r.store.ID()).refused(410, "gone").mentions("detail", "the log ends at")
+		r.get("bot", "/v1/events", header("Last-Event-Id", "1@another")).refused(410, "gone").mentions("detail", "another store")
 	})
 }
 

@@ -23,11 +23,11 @@ var parameterDocs = map[string]string{
 	"traceparent":     "The W3C trace that the receipt and the tool continue.",
 	"principal":       "Whose sessions; for operators and auditors.",
 	"note":            "Why, for the record.",
-	"after":           "Start after this position of the log, or with 0 at its beginning. The default is now.",
+	"after":           "Start after the event with this id, or with 0 at the log's beginning. The default is now.",
 	"Last-Event-ID":   "The id of the last event seen. It outranks after.",
 }
 
-const streamDoc = "Server-sent events named ask and status. The id is a position of the log, and the data a Transaction as of that position, without its result."
+const streamDoc = "Server-sent events named ask and status. The id is a position and its store, and the data a Transaction as of that position, without its result. An id of another store is a 410."
 
 // describe returns the handler of the OpenAPI document, which is made from the
 // routes and their Go types when it is first asked for.

@@ -2,6 +2,7 @@ package httpapi_test
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync"
@@ -31,6 +32,30 @@ func TestAFullDiskStopsCallsAndLosesNothing(t *testing.T) {
 		r.call(pay("before", small)).is(200, "executed").has("replayed", "true")
 		r.call(pay("during", small)).is(200, "executed").has("replayed", "false")
 		r.get("bot", asked.url()).is(200, "pending_approval")
+	})
+}
+
+func TestACallThatTheStoreCannotHoldIsTooLarge(t *testing.T) {
+	simulate(t, func(r *rig) {
+		r.store.Tear(func(eventstore.Append) (int, error) {
+			return 0, fmt.Errorf("secret.example: %w", eventstore.ErrTooLarge)
+		})
+		if got := r.call(pay("k", small)).refused(413, "too_large"); strings.Contains(got.Body.String(), "secret") {
+			got.failf("the store's error is not for callers")
+		}
+		r.get("", "/readyz").ok()
+		r.wantEffects(0)
+	})
+}
+
+func TestARetiredStoreTakesNoCall(t *testing.T) {
+	simulate(t, func(r *rig) {
+		ran := r.call(pay("before", small))
+		check(r.t, r.store.Retire(r.t.Context()))
+		r.call(pay("after", small)).refused(503, "unavailable").mentions("detail", "another store")
+		r.get("", "/readyz").refused(503, "unavailable")
+		r.get("bot", ran.url()).is(200, "executed")
+		r.wantEffects(1)
 	})
 }
 

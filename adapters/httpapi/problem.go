@@ -8,6 +8,8 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/eventstore"
+	"github.com/writ-kernel/writ/projections"
 )
 
 var (
@@ -36,7 +38,9 @@ var problems = []struct {
 	{domain.ErrNotFound, http.StatusNotFound, "not_found"},
 	{errMethod, http.StatusMethodNotAllowed, "method_not_allowed"},
 	{domain.ErrWrongState, http.StatusConflict, "wrong_state"},
+	{projections.ErrForeignPlace, http.StatusGone, "gone"},
 	{errTooLarge, http.StatusRequestEntityTooLarge, "too_large"},
+	{eventstore.ErrTooLarge, http.StatusRequestEntityTooLarge, "too_large"},
 	{domain.ErrKeyConflict, http.StatusUnprocessableEntity, "key_conflict"},
 	{commands.ErrOverloaded, http.StatusTooManyRequests, "overloaded"},
 }
@@ -50,7 +54,14 @@ func (a *api) refuse(w http.ResponseWriter, r *http.Request, err error) {
 			break
 		}
 	}
-	if errors.Is(err, domain.ErrRekey) {
+	switch {
+	case errors.Is(err, eventstore.ErrTooLarge):
+		problem.Detail = "the request is larger than Writ's store can record"
+	case errors.Is(err, eventstore.ErrNotLive):
+		problem.Detail = "this Writ's log is moving or has moved to another store; send the request to a Writ on that one"
+	case errors.Is(err, domain.ErrWrongKey):
+		problem.Detail = "this Writ's signing key is not its log's, and an operator must restart it with the right one"
+	case errors.Is(err, domain.ErrRekey):
 		cause := strings.TrimPrefix(err.Error(), commands.ErrUnavailable.Error()+": ")
 		problem.Detail = "this Writ and its log disagree on a key expression, and an operator must restart it with the right config: " + cause
 	}

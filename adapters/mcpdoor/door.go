@@ -16,6 +16,7 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/eventstore"
 )
 
 // maxHold is under the 60 seconds after which many clients give up.
@@ -85,6 +86,7 @@ func (d *door) callTool(ctx context.Context, request *mcp.CallToolRequest) (*res
 	answer, form, err := d.execute(v, call, request)
 	switch {
 	case err != nil:
+		v.tooLarge.Store(errors.Is(err, eventstore.ErrTooLarge))
 		return d.turnAway(err)
 	case form != nil && request.ProtocolVersion() >= firstSessionless:
 		return inputRequired(form), nil

@@ -97,7 +97,7 @@ func (h *httpDoor) request(w http.ResponseWriter, r *http.Request, v *visit, req
 			h.cancellable.cancel(v.principal, cancelledID(request))
 		}
 	}
-	response := &stream{ResponseWriter: w, door: h.door, visit: v, client: r.Context()}
+	response := &stream{ResponseWriter: w, door: h.door, visit: v, request: request.ID, client: r.Context()}
 	defer response.close()
 	v.session, v.write = cmp.Or(r.Header.Get(headerWritSession), v.connection), response.event
 	body := v.message

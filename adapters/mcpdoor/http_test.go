@@ -2,6 +2,7 @@ package mcpdoor
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/eventstore"
 )
 
 // send gives a handler one request; the headers are pairs of name and value.
@@ -60,6 +62,24 @@ func TestRequestsThatAreTurnedAway(t *testing.T) {
 	}
 	wantParts(t, send(t.Context(), handler, http.MethodPost, initialize, "Authorization", "Bearer manager").Body.String(),
 		`"type":"urn:writ:problem:forbidden"`, `"code":"forbidden"`)
+	w.wantEffects(t, 0)
+}
+
+func TestACallThatTheStoreCannotHoldIsTooLarge(t *testing.T) {
+	w := newWorld(t)
+	handler := w.handler()
+	session := openSession(t, handler)
+	w.store.Tear(func(eventstore.Append) (int, error) { return 0, eventstore.ErrTooLarge })
+	for _, got := range []*httptest.ResponseRecorder{
+		send(t.Context(), handler, http.MethodPost, callLine(`"name":"echo"`), headerSession, session),
+		send(t.Context(), handler, http.MethodPost, callLine(`"name":"echo",`+sessionlessMeta),
+			headerRevision, firstSessionless, "Mcp-Method", methodCall, "Mcp-Name", "echo"),
+	} {
+		if got.Code != http.StatusRequestEntityTooLarge || !json.Valid(got.Body.Bytes()) {
+			t.Errorf("got %d %s", got.Code, got.Body)
+		}
+		wantParts(t, got.Body.String(), `"id":`, `"code":-32600`, "nothing has run")
+	}
 	w.wantEffects(t, 0)
 }
 

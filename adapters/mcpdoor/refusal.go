@@ -9,9 +9,12 @@ import (
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/eventstore"
 )
 
 const howToRetry = `A new attempt under this key takes "writ/retry": true in the call's _meta; if you cannot set that, tell the user.`
+
+const tooLargeToRecord = "the call is larger than Writ's store can record; nothing has run"
 
 func (t telling) afterRefusal(class domain.Class) string {
 	var advice string
@@ -45,6 +48,8 @@ func (d *door) turnAway(err error) (*result, error) {
 	switch {
 	case errors.Is(err, domain.ErrInvalid):
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error() + "; nothing has run"}
+	case errors.Is(err, eventstore.ErrTooLarge):
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: tooLargeToRecord}
 	case errors.Is(err, domain.ErrKeyConflict):
 		return textResult(true, fmt.Sprintf("Writ did not run this call (key_conflict): %v. %s", err, afterConflict(err.Error()))), nil
 	case errors.Is(err, commands.ErrOverloaded):

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 // stream is the response to one POST. It notices when a call's answer has been
@@ -13,15 +16,23 @@ type stream struct {
 	http.ResponseWriter
 	door    *door
 	visit   *visit
+	request jsonrpc.ID
 	client  context.Context
 	written bool
 
 	// mu guards against a call that outlives its request. The SDK itself writes only after the call.
 	mu     sync.Mutex
 	closed bool
+	// begun is set once the status has been sent.
+	begun atomic.Bool
 }
 
 func (s *stream) Write(data []byte) (int, error) {
+	if !s.begun.Swap(true) && s.visit.tooLarge.Load() {
+		// The SDK would send its error with a 200.
+		writeRefusal(s.ResponseWriter, http.StatusRequestEntityTooLarge, errorResponse(s.request, jsonrpc.CodeInvalidRequest, tooLargeToRecord))
+		return len(data), nil
+	}
 	answering := s.visit.answer.Load() != nil && s.client.Err() == nil
 	n, err := s.ResponseWriter.Write(data)
 	s.written = answering && err == nil
@@ -43,6 +54,7 @@ func (s *stream) event(message []byte) error {
 	if s.closed || s.client.Err() != nil {
 		return errHungUp
 	}
+	s.begun.Store(true)
 	if _, err := fmt.Fprintf(s.ResponseWriter, "event: message\ndata: %s\n\n", message); err != nil {
 		return err
 	}

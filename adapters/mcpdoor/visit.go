@@ -33,6 +33,8 @@ type visit struct {
 	ctx    context.Context
 	end    context.CancelCauseFunc
 	answer atomic.Pointer[commands.Answer]
+	// tooLarge marks a call that the store could not record.
+	tooLarge atomic.Bool
 }
 
 func newVisit(ctx context.Context, principal domain.Principal, connection string, message []byte) *visit {
