@@ -29,6 +29,7 @@ func Run(t *testing.T, open func(t *testing.T) eventstore.Store) {
 		{"After needs the whole of every append", afterNeedsEveryAppendWhole},
 		{"After is transitive", afterIsTransitive},
 		{"one racer wins", oneRacerWins},
+		{"streams are linearizable", streamsAreLinearizable},
 		{"bytes come back unchanged", bytesComeBackUnchanged},
 		{"callers cannot alter the log", callersCannotAlterTheLog},
 		{"a stream is read after a version or from its end", streamIsReadInPart},
