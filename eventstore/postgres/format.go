@@ -19,7 +19,7 @@ var migrations = []string{format1}
 // Its lock is the letters "Writ".
 const migrate = `
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-SET LOCAL synchronous_commit = on;
+SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') <> 'remote_apply';
 SELECT pg_advisory_xact_lock(x'57726974'::bigint);
 DO $migrate$
 DECLARE

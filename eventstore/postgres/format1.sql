@@ -21,7 +21,7 @@ CREATE TABLE writ_batches (
 	writer  uuid        NOT NULL,
 	serial  bigint      NOT NULL,
 	sent_at timestamptz NOT NULL DEFAULT now(),
-	landed  boolean[]   NOT NULL,
+	landed  boolean[],
 	PRIMARY KEY (writer, serial)
 );
 
@@ -109,7 +109,9 @@ BEGIN
 			head := head + added;
 			PERFORM pg_notify('writ_' || log_id, head::text);
 		END IF;
+	END IF;
 
+	IF this_serial > coalesce(last_serial, 0) THEN
 		IF this_serial % 1024 = 1 THEN
 			DELETE FROM writ_batches WHERE writer = this_writer OR sent_at < now() - interval '1 day';
 		END IF;
