@@ -42,6 +42,8 @@ func (a *app) backup(ctx context.Context, path string) error {
 	switch {
 	case errors.Is(err, fs.ErrExist):
 		return fmt.Errorf("%w; a backup replaces nothing, so name a new file", err)
+	case errors.Is(err, context.Canceled):
+		return errors.New("interrupted, so there is no backup")
 	case err != nil:
 		return err
 	case a.json:

@@ -40,26 +40,28 @@ func needToolbox(t *testing.T) {
 	t.Helper()
 	need(t, "node")
 	need(t, "npm")
-	if err := fillToolbox(); err != nil {
-		t.Fatal(err)
-	}
+	check(t, buildWrit())
+	check(t, installPackages())
 }
 
-var fillToolbox = sync.OnceValue(func() error {
-	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Minute)
-	defer cancel()
+var buildWrit = sync.OnceValue(func() error { return prepare(".", "go", "build", "-o", writProgram(), "../..") })
+
+var installPackages = sync.OnceValue(func() error {
 	if err := os.CopyFS(toolbox, os.DirFS("testdata")); err != nil {
 		return err
 	}
-	build := exec.CommandContext(ctx, "go", "build", "-o", writProgram(), "../..")
-	install := exec.CommandContext(ctx, "npm", "install", "--prefer-offline", "--ignore-scripts", "--no-package-lock", "--no-audit", "--no-fund")
-	install.Dir = toolbox
-	for _, step := range []*exec.Cmd{build, install} {
-		if output, err := step.CombinedOutput(); err != nil {
-			return fmt.Errorf("%s: %w\n%s", step, err, output)
-		}
+	return prepare(toolbox, "npm", "install", "--prefer-offline", "--ignore-scripts", "--no-package-lock", "--no-audit", "--no-fund")
+})
+
+func prepare(folder, program string, args ...string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Minute)
+	defer cancel()
+	step := exec.CommandContext(ctx, program, args...)
+	step.Dir = folder
+	if output, err := step.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", step, err, output)
 	}
 	return nil
-})
+}
 
 func writProgram() string { return filepath.Join(toolbox, "writ") }
