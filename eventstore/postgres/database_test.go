@@ -5,8 +5,10 @@ package postgres_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/writ-kernel/writ/eventstore"
@@ -18,18 +20,19 @@ func TestDatabase(t *testing.T) {
 	server := postgrestest.New(t)
 	server.Exec(t, `CREATE ROLE node; GRANT node TO writ`)
 	for name, test := range map[string]func(*testing.T, string){
-		"events cannot be changed":              eventsCannotBeChanged,
-		"a newer format is refused":             newerFormatIsRefused,
-		"another log is refused on reconnect":   anotherLogIsRefused,
-		"each schema has its own log":           eachSchemaHasItsOwnLog,
-		"a node needs few privileges":           nodeNeedsFewPrivileges,
-		"commits are never less than on":        commitsAreSynchronous,
-		"a bad append spares its batch":         badAppendSparesItsBatch,
-		"pages are bounded in bytes":            pagesAreBoundedInBytes,
-		"old batches are forgotten":             oldBatchesAreForgotten,
-		"a false notification wakes nobody":     falseNotificationWakesNobody,
-		"a wrong password is not in its error":  wrongPasswordStaysSecret,
-		"Close ends waiters and later requests": closeEndsEverything,
+		"events cannot be changed":               eventsCannotBeChanged,
+		"a newer format is refused":              newerFormatIsRefused,
+		"another log is refused on reconnect":    anotherLogIsRefused,
+		"each schema has its own log":            eachSchemaHasItsOwnLog,
+		"a node needs few privileges":            nodeNeedsFewPrivileges,
+		"commits are never less than on":         commitsAreSynchronous,
+		"a bad append spares its batch":          badAppendSparesItsBatch,
+		"pages are bounded in bytes":             pagesAreBoundedInBytes,
+		"concurrent reads get their own answers": concurrentReadsGetTheirOwnAnswers,
+		"old batches are forgotten":              oldBatchesAreForgotten,
+		"a false notification wakes nobody":      falseNotificationWakesNobody,
+		"a wrong password is not in its error":   wrongPasswordStaysSecret,
+		"Close ends waiters and later requests":  closeEndsEverything,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, server.Database(t)) })
 	}
@@ -137,6 +140,26 @@ func pagesAreBoundedInBytes(t *testing.T, url string) {
 		}
 		position = page[want-1].Position
 	}
+}
+
+func concurrentReadsGetTheirOwnAnswers(t *testing.T, url string) {
+	store := open(t, url)
+	var readers sync.WaitGroup
+	for reader := range 32 {
+		readers.Go(func() {
+			for round := range 4 {
+				stream := fmt.Sprint(reader, "-", round)
+				for version := range eventstore.Version(2) {
+					records, err := store.ReadStream(t.Context(), stream, 0, 0)
+					err = errors.Join(err, store.Append(t.Context(), add(stream, version, "x"))[0])
+					if err != nil || len(records) != int(version) {
+						t.Errorf("at version %d, stream %s had %d records (%v)", version, stream, len(records), err)
+					}
+				}
+			}
+		})
+	}
+	readers.Wait()
 }
 
 func oldBatchesAreForgotten(t *testing.T, url string) {

@@ -29,6 +29,13 @@ const (
 
 // ReadStream implements eventstore.Store.
 func (s *Store) ReadStream(ctx context.Context, stream string, after eventstore.Version, newest int) ([]eventstore.Stored, error) {
+	alone := s.reading.Add(1) == 1
+	defer s.reading.Add(-1)
+	if !alone && after == 0 && isText(stream) && ctx.Err() == nil {
+		if exists, err := s.exists(ctx, stream); !exists {
+			return nil, err
+		}
+	}
 	if newest <= 0 {
 		newest = math.MaxInt
 	}

@@ -9,6 +9,7 @@ import (
 	"net"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -36,6 +37,9 @@ type Store struct {
 	writer uuid.UUID
 	turn   chan struct{}
 	serial int64
+
+	reading atomic.Int64 // Calls of ReadStream that are under way.
+	probes  probeQueue
 
 	head      watermark
 	listening sync.Once
