@@ -1,4 +1,4 @@
-.PHONY: build demo test test-integration lint bench
+.PHONY: build demo test test-integration lint bench soak
 
 build:
 	CGO_ENABLED=0 go build -o bin/writ ./cmd/writ
@@ -10,14 +10,25 @@ demo: build
 test:
 	go test ./...
 
-# Also needs Node.js, npm and opa. It installs and starts what it talks to.
+# Also needs PostgreSQL, Node.js, npm and opa. It starts what it talks to.
 test-integration:
-	go test -tags integration -count=1 ./cmd/writ/internal/integration/...
+	go test -tags integration -count=1 ./cmd/writ/internal/integration ./eventstore/postgres/...
+	go test -tags integration -count=1 -run 'OnEveryStore|OnPostgreSQL' ./commands ./cmd/writ/internal/e2e
 
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	go vet -tags integration ./...
 	golangci-lint run --allow-parallel-runners ./...
 
+# Without PostgreSQL it measures SQLite alone.
 bench:
-	go test -run '^$$' -bench . -benchtime 1x ./cmd/writ/internal/bench
+	go test -tags integration -run '^$$' -bench . -benchtime 1x ./cmd/writ/internal/bench
+
+SEED ?= 1
+TRANSACTIONS ?= 1000000
+ROUNDS ?= 20
+
+# The simulation and the storms of real processes, at length.
+soak:
+	go test -v -timeout 0 -run Promises ./commands/internal/simulation -seed $(SEED) -transactions $(TRANSACTIONS)
+	go test -v -timeout 0 -tags integration -count=1 -run Storm ./cmd/writ/internal/e2e -rounds $(ROUNDS)

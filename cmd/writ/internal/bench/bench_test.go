@@ -10,6 +10,8 @@ import (
 	"testing"
 	"text/tabwriter"
 	"time"
+
+	"github.com/writ-kernel/writ/eventstore"
 )
 
 const (
@@ -17,14 +19,22 @@ const (
 	roundTime = 2 * time.Second
 )
 
-func BenchmarkAllowedCalls(b *testing.B) {
+// backend is a kind of store. Each round gets an empty one.
+type backend struct {
+	name  string
+	open  func(*testing.B) eventstore.Store
+	floor func(*testing.B) (commit func([]floorWrite) error, done func())
+}
+
+func compare(b *testing.B, on backend) {
+	b.Helper()
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintf(table, "\nSQLite, medians of %d rounds of %v\ncallers\tWrit calls/s\tfloor calls/s\tshare of floor\tWrit median\tfloor median\t\n", rounds, roundTime)
+	fmt.Fprintf(table, "\n%s, medians of %d rounds of %v\ncallers\tWrit calls/s\tfloor calls/s\tshare of floor\tWrit median\tfloor median\t\n", on.name, rounds, roundTime)
 	for _, callers := range []int{64, 1} {
 		var writ, floor, share, writTime, floorTime []float64
 		for range rounds {
-			governed, rows := writRound(b, callers)
-			bare := floorRound(b, callers, rows)
+			governed, rows := writRound(b, on, callers)
+			bare := floorRound(b, on, callers, rows)
 			writ, floor, share = append(writ, governed.rate()), append(floor, bare.rate()), append(share, governed.rate()/bare.rate())
 			writTime, floorTime = append(writTime, median(governed.millis)), append(floorTime, median(bare.millis))
 		}

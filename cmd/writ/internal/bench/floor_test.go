@@ -2,20 +2,12 @@ package bench
 
 import (
 	"cmp"
-	"database/sql"
-	"path/filepath"
 	"testing"
 
 	"github.com/google/uuid"
 
 	"github.com/writ-kernel/writ/eventstore"
 )
-
-// The floor's table has the one index that an expected version needs.
-const floorSchema = `
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = FULL;
-CREATE TABLE events (position INTEGER PRIMARY KEY, stream TEXT, version INTEGER, type TEXT, data BLOB, UNIQUE (stream, version));`
 
 type floorWrite struct {
 	stream string
@@ -25,18 +17,10 @@ type floorWrite struct {
 
 // floorRound writes a call's rows as Writ does, all but the last in one shared
 // commit and the last in another. It reads, decides, encodes and signs nothing.
-func floorRound(b *testing.B, callers int, rows []eventstore.Stored) round {
+func floorRound(b *testing.B, on backend, callers int, rows []eventstore.Stored) round {
 	b.Helper()
-	db, err := sql.Open("sqlite", filepath.Join(b.TempDir(), "floor.db"))
-	check(b, err)
-	defer db.Close()
-	db.SetMaxOpenConns(1)
-	_, err = db.Exec(floorSchema)
-	check(b, err)
-	insert, err := db.Prepare(`INSERT INTO events (stream, version, type, data) VALUES (?, ?, ?, ?)`)
-	check(b, err)
-	defer insert.Close()
-
+	commit, done := on.floor(b)
+	defer done()
 	queue := make(chan floorWrite, callers)
 	defer close(queue)
 	go func() {
@@ -45,7 +29,7 @@ func floorRound(b *testing.B, callers int, rows []eventstore.Stored) round {
 			for len(queue) > 0 {
 				batch = append(batch, <-queue)
 			}
-			err := commit(db, insert, batch)
+			err := commit(batch)
 			for _, write := range batch {
 				write.done <- err
 			}
@@ -58,19 +42,4 @@ func floorRound(b *testing.B, callers int, rows []eventstore.Stored) round {
 		queue <- floorWrite{stream, rows[last:], done}
 		return cmp.Or(err, <-done)
 	}, func() error { return nil })
-}
-
-func commit(db *sql.DB, insert *sql.Stmt, batch []floorWrite) error {
-	if _, err := db.Exec(`BEGIN IMMEDIATE`); err != nil {
-		return err
-	}
-	for _, write := range batch {
-		for _, row := range write.rows {
-			if _, err := insert.Exec(write.stream, int64(row.Version), row.Type, row.Data); err != nil {
-				return err
-			}
-		}
-	}
-	_, err := db.Exec(`COMMIT`)
-	return err
 }

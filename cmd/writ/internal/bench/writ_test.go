@@ -13,7 +13,6 @@ import (
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
-	"github.com/writ-kernel/writ/eventstore/sqlite"
 	"github.com/writ-kernel/writ/projections"
 )
 
@@ -29,12 +28,11 @@ func (idle) Actuate(context.Context, commands.Dispatch) commands.Outcome {
 }
 
 // writRound runs Writ as `writ serve` does, less the door, and also returns one call's rows.
-func writRound(b *testing.B, callers int) (round, []eventstore.Stored) {
+func writRound(b *testing.B, on backend, callers int) (round, []eventstore.Stored) {
 	b.Helper()
 	ctx, stop := context.WithCancel(b.Context())
 	folder := b.TempDir()
-	store, err := sqlite.Open(ctx, filepath.Join(folder, "writ.db"))
-	check(b, err)
+	store := on.open(b)
 	defer store.Close()
 	views, err := projections.Open(ctx, filepath.Join(folder, "views.db"), store)
 	check(b, err)
