@@ -58,7 +58,7 @@ func TestALateOutcomeThatContradictsBlockedChargesAgainOnce(t *testing.T) {
 	for _, retried := range []bool{false, true} {
 		simulate(t, func(_ *testing.T, r *rig, store faultyStore) {
 			r.serve()
-			r.tool.will(hang(time.Hour))
+			r.tool.will(hang(time.Minute))
 			r.execute(pay("k", small)).is(unknown)
 			r.reconcile("k", blocked)
 			r.wantBalance("b", "0", "0")
@@ -67,7 +67,7 @@ func TestALateOutcomeThatContradictsBlockedChargesAgainOnce(t *testing.T) {
 				r.execute(pay("k", small, retrying)).is(blocked)
 			}
 			crashAt(store, 1, holding("Recharged"))
-			pass(time.Hour)
+			pass(time.Minute)
 			store.Tear(nil)
 			pass(time.Minute)
 			r.read("k").is(executed)

@@ -3,9 +3,11 @@ package commands
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/writ-kernel/writ/domain"
+	"github.com/writ-kernel/writ/eventstore"
 )
 
 const (
@@ -23,6 +25,11 @@ func (a *actuation) report(outcome Outcome) {
 		report.Failure = domain.Fail(outcome.Failure.Class, outcome.Failure.Message)
 	}
 	state, err := a.record(report, result)
+	if errors.Is(err, eventstore.ErrTooLarge) {
+		// The log keeps digest and size, as for any result that is too large to replay.
+		report.Output.Result = nil
+		state, err = a.record(report, result)
+	}
 	if err == nil {
 		answer := answerOf(state)
 		if attempt := state.Current(); attempt.OwnedBy(a.id) && attempt.Output().Omitted() {

@@ -107,6 +107,20 @@ func (a Attempt) unheard() bool { return a.Start != nil && a.Outcome == nil && !
 
 func (a Attempt) ending() Ending { return Ending{Attempt: a.ID()} }
 
+// canTake reports whether the attempt has the parts that an event speaks of.
+func (a Attempt) canTake(event Event) bool {
+	switch event.(type) {
+	case *Approved, *Declined, *Elicited:
+		return a.Ask != nil
+	case *ActuationStarted, *OutcomeRecorded:
+		return a.Seal != nil
+	case *Reconciled:
+		return a.Failure != nil
+	default:
+		return a.Claim != nil
+	}
+}
+
 func (a Attempt) evolve(entry Entry) Attempt {
 	if ending := EndingOf(entry.Event); ending != nil {
 		a.Ending, a.EndedAt = ending, entry.At

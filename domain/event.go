@@ -92,11 +92,17 @@ func DecodeEntry(eventType string, data []byte) (Entry, error) {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return Entry{}, fmt.Errorf("event %s is damaged: %w", eventType, err)
 	}
-	if stored.Data == nil || stored.Type != want.name {
+	if stored.Data == nil || stored.Type != want.name || !whole(stored.Data) {
 		return Entry{}, fmt.Errorf("event %s is damaged: it holds no such event", eventType)
 	}
 	if stored.Version != want.version {
 		return Entry{}, fmt.Errorf("event %s has version %d, and this Writ reads version %d", eventType, stored.Version, want.version)
 	}
 	return Entry{Event: stored.Data, At: stored.At, Prev: stored.Prev}, nil
+}
+
+// whole reports whether an event has the parts that its readers take for granted.
+func whole(event Event) bool {
+	checked, ok := event.(interface{ whole() bool })
+	return !ok || checked.whole()
 }

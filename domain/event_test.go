@@ -80,6 +80,7 @@ func TestWhatCannotBeReadIsRefused(t *testing.T) {
 	for _, c := range []struct{ eventType, data, cause string }{
 		{"Pardoned", strings.Replace(stored, "Approved", "Pardoned", 1), "unknown"},
 		{"Approved", strings.Replace(stored, `"v":1`, `"v":2`, 1), "version 2"},
+		{"Listed", `{"type":"Listed","v":1,"data":{}}`, "damaged"},
 		{"Declined", stored, "damaged"},
 		{"Approved", stored[:40], "damaged"},
 		{"Approved", `{"type":"Approved","v":1,"data":null}`, "damaged"},
@@ -98,6 +99,17 @@ func TestEvolveLeavesEarlierStatesAlone(t *testing.T) {
 		before.Evolve(domain.Entry{Event: history[i]})
 		if !reflect.DeepEqual(before, fold(history[:i])) {
 			t.Errorf("%T changed the state before it", history[i])
+		}
+	}
+}
+
+func TestAnEventOutOfPlaceStopsItsTransaction(t *testing.T) {
+	for _, history := range []events{
+		{approved(ann)}, and(undecided, approved(ann)), and(undecided, declined(ann, domain.ActionDecline)),
+		and(undecided, &domain.Elicited{}), and(undecided, started(owner)), and(ready, reconciled(blocked)),
+	} {
+		if _, err := fold(history).Decide(domain.Expire{}, epoch); err == nil || !strings.Contains(err.Error(), "damaged") {
+			t.Errorf("after\n%sgot %v", spell(history), err)
 		}
 	}
 }

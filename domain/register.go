@@ -16,6 +16,8 @@ type Authority struct {
 	Grant  *Grant  `json:"grant,omitempty"`
 }
 
+func (a Authority) whole() bool { return (a.Permit == nil) != (a.Grant == nil) }
+
 // ID is the permit's or the grant's.
 func (a Authority) ID() uuid.UUID {
 	if a.Permit != nil {
@@ -71,6 +73,10 @@ func (*Listed) kind() kind             { return kind{"Listed", 1} }
 func (*Unlisted) kind() kind           { return kind{"Unlisted", 1} }
 func (*RegisterSummed) kind() kind     { return kind{"RegisterSummed", 1} }
 func (*RegisterSummed) restarts() bool { return true }
+
+func (e *RegisterSummed) whole() bool {
+	return !slices.ContainsFunc(e.Listed, func(a Authority) bool { return !a.whole() })
+}
 
 // Standing is the state of one permit's or grant's own stream: the record of it.
 type Standing struct {

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -15,6 +16,8 @@ type Transaction struct {
 	// acted is an earlier attempt, reconciled as blocked, whose owner then
 	// reported that it ran. It bars every further attempt.
 	acted *Attempt
+	// damage is set once the stream has shown an event that cannot follow those before it.
+	damage error
 }
 
 // Command is something asked of a transaction.
@@ -24,6 +27,9 @@ type Command interface {
 
 // Decide returns the events that a command leads to, which may be none.
 func (t Transaction) Decide(command Command, now time.Time) ([]Event, error) {
+	if t.damage != nil {
+		return nil, t.damage
+	}
 	if _, opens := command.(Claim); !opens && !t.Exists() {
 		return nil, Errorf(ErrNotFound, "no such transaction")
 	}
@@ -47,18 +53,25 @@ func (t Transaction) Evolve(entry Entry) Transaction {
 		t.unheard = slices.Delete(slices.Clone(t.unheard), i, i+1)
 		return t
 	}
+	if !t.latest.canTake(entry.Event) {
+		t.damage = fmt.Errorf("the log is damaged: a transaction's stream has %s out of place", entry.Type())
+		return t
+	}
 	t.latest = t.latest.evolve(entry)
 	return t
 }
 
-// earlier returns the index of the unheard attempt that an event ends, or -1.
+// earlier returns the index of the unheard attempt that an event reports on, or -1.
 func (t Transaction) earlier(event Event) int {
-	ending := EndingOf(event)
-	if ending == nil {
+	outcome, late := event.(*OutcomeRecorded)
+	if !late {
 		return -1
 	}
-	return slices.IndexFunc(t.unheard, func(a Attempt) bool { return a.ID() == ending.Attempt })
+	return slices.IndexFunc(t.unheard, func(a Attempt) bool { return a.ID() == outcome.Attempt })
 }
+
+// Damage is the error of a stream that no Writ could have written. Every command then fails with it.
+func (t Transaction) Damage() error { return t.damage }
 
 // Exists reports whether the key was ever claimed.
 func (t Transaction) Exists() bool { return t.latest.Claim != nil }

@@ -95,7 +95,9 @@ func (c *changes) addTransaction(records []eventstore.Stored, firstNew eventstor
 		if err != nil {
 			return err
 		}
-		state = state.Evolve(entry)
+		if state = state.Evolve(entry); state.Damage() != nil {
+			return fmt.Errorf("stream %s, version %d: %w", record.Stream, record.Version, state.Damage())
+		}
 		changed := ask.follow(record.Position, entry, state)
 		if record.Version < firstNew {
 			continue
