@@ -60,6 +60,10 @@ type Judgement struct {
 	NarrowedBy []string
 }
 
+func (j Judgement) stricterThan(other Judgement) bool {
+	return cmp.Or(cmp.Compare(j.Verdict.strength(), other.Verdict.strength()), cmp.Compare(len(j.Needs), len(other.Needs))) > 0
+}
+
 // Judge evaluates every rule that applies against the same facts. Deny beats
 // defer, defer beats ask, ask beats allow, and a rule that errors denies. Where
 // none denies and some narrow, the rules then judge the narrowed call.

@@ -20,15 +20,18 @@ func TestVerdictsCompose(t *testing.T) {
 		by      []string
 		reason  string
 	}{
-		"ask beats allow":   {rules{allowRule, plainRule, allowRule}, ask, []string{"plain"}, "plain: needs approval"},
-		"deny beats ask":    {rules{plainRule, denyRule, pairRule}, deny, []string{"never"}, "never: denied"},
-		"config order":      {rules{{Name: "z", Then: ask, Reason: "big"}, allowRule, pairRule}, ask, []string{"z", "pair"}, "z: big; pair: needs approval"},
-		"a false condition": {rules{allowWhen(func(*domain.Facts) (bool, error) { return false, nil }), allowRule}, allow, []string{"small"}, "small: allowed"},
-		"another tool":      {rules{allowOn("look"), allowRule}, allow, []string{"small"}, "small: allowed"},
-		"an error denies":   {rules{allowRule, allowWhen(func(*domain.Facts) (bool, error) { return false, errors.New("no such key") })}, deny, []string{"r"}, "r: the rule failed: no such key"},
-		"a panic denies":    {rules{allowWhen(func(*domain.Facts) (bool, error) { panic("oops") })}, deny, []string{"r"}, "r: the rule failed: panic: oops"},
-		"a bad glob denies": {rules{allowRule, allowOn("pa[y")}, deny, []string{"r"}, `r: the rule failed: "pa[y": syntax error in pattern`},
-		"no verdict denies": {rules{{Name: "r"}}, deny, []string{"r"}, "r: the rule has no valid verdict"},
+		"ask beats allow":              {rules{allowRule, plainRule, allowRule}, ask, []string{"plain"}, "plain: needs approval"},
+		"deny beats ask":               {rules{plainRule, denyRule, pairRule}, deny, []string{"never"}, "never: denied"},
+		"defer beats ask":              {rules{plainRule, {Name: "later", Then: domain.VerdictDefer}}, domain.VerdictDefer, []string{"later"}, "later: not yet"},
+		"deny beats defer":             {rules{{Name: "later", Then: domain.VerdictDefer}, denyRule}, deny, []string{"never"}, "never: denied"},
+		"labels alone give no verdict": {rules{{Name: "r", SetLabels: domain.Labels{"a": "b"}}, plainRule}, ask, []string{"plain"}, "plain: needs approval"},
+		"config order":                 {rules{{Name: "z", Then: ask, Reason: "big"}, allowRule, pairRule}, ask, []string{"z", "pair"}, "z: big; pair: needs approval"},
+		"a false condition":            {rules{allowWhen(func(*domain.Facts) (bool, error) { return false, nil }), allowRule}, allow, []string{"small"}, "small: allowed"},
+		"another tool":                 {rules{allowOn("look"), allowRule}, allow, []string{"small"}, "small: allowed"},
+		"an error denies":              {rules{allowRule, allowWhen(func(*domain.Facts) (bool, error) { return false, errors.New("no such key") })}, deny, []string{"r"}, "r: the rule failed: no such key"},
+		"a panic denies":               {rules{allowWhen(func(*domain.Facts) (bool, error) { panic("oops") })}, deny, []string{"r"}, "r: the rule failed: panic: oops"},
+		"a bad glob denies":            {rules{allowRule, allowOn("pa[y")}, deny, []string{"r"}, `r: the rule failed: "pa[y": syntax error in pattern`},
+		"no verdict denies":            {rules{{Name: "r"}}, deny, []string{"r"}, "r: the rule has no valid verdict"},
 	} {
 		got := (&domain.Policy{Default: allow, Rules: c.rules}).Judge(&domain.Facts{Tool: pay})
 		if got.Verdict != c.verdict || !slices.Equal(got.Rules, c.by) || got.Reason != c.reason {

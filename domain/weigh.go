@@ -113,7 +113,7 @@ func (j Judge) judge(facts *Facts) (Judgement, *Failure) {
 	if j.Elsewhere != nil {
 		there := *facts
 		there.Labels = j.Policy.LabelsOf(*j.Elsewhere)
-		if other := j.Policy.Judge(&there); other.Verdict.strength() > judged.Verdict.strength() || len(other.Needs) > len(judged.Needs) && other.Verdict == judged.Verdict {
+		if other := j.Policy.Judge(&there); other.stricterThan(judged) {
 			judged, facts.Labels = other, there.Labels
 		}
 	}
