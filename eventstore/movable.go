@@ -22,6 +22,17 @@ type Standing struct {
 	Stage Stage
 	// Origin is the ID of the store that it was filled from, if any.
 	Origin string
+	// Successor is the ID of the store that takes over a retired one's log. It is empty where none does.
+	Successor string
+}
+
+// RetiredTo gives what Movable.RetireTo makes of a store that stands as s.
+func (s Standing) RetiredTo(was Standing, successor string) (Standing, error) {
+	retired := Standing{Stage: StageRetired, Origin: was.Origin, Successor: successor}
+	if s != was && s != retired {
+		return s, ErrOvertaken
+	}
+	return retired, nil
 }
 
 var (
@@ -29,6 +40,8 @@ var (
 	ErrNotLive = errors.New("the store takes no appends, since its log is moving or has moved")
 	// ErrOccupied is a store that cannot be filled, since it holds another log.
 	ErrOccupied = errors.New("the store holds another log")
+	// ErrOvertaken is a store that no longer stands as its caller saw it. Nothing changed.
+	ErrOvertaken = errors.New("another move of the store came first")
 )
 
 // Movable is a store that a log can be moved out of and into. Each step is
@@ -39,9 +52,11 @@ type Movable interface {
 	// Standing reads the store's stage afresh.
 	Standing(ctx context.Context) (Standing, error)
 
-	// Retire makes every later append fail with ErrNotLive, in every process. A
-	// store that cannot fence a process which already has it open says so in its docs.
-	Retire(ctx context.Context) error
+	// RetireTo retires a store that stands as was and records its successor, in one step,
+	// so that the first of rival callers wins. Any other gives ErrOvertaken, unless it
+	// already stands as asked. Every later append fails with ErrNotLive, in every process.
+	// A store that cannot fence a process which already has it open says so in its docs.
+	RetireTo(ctx context.Context, was Standing, successor string) error
 
 	// BeginFill makes a live store that has no records, or one already filling from
 	// this origin, a filling one. Any other gives ErrOccupied.

@@ -109,7 +109,8 @@ func explainMigration(ctx context.Context, move migrate.Move, err error) error {
 			"Only if that store no longer exists, use --earlier-target-lost."
 	case sourceErr == nil && source.Stage == eventstore.StageLive:
 		advice = "The source is untouched, and still takes calls."
-	case targetErr == nil && (target.Stage != eventstore.StageFilling || target.Origin != move.Source.ID()):
+	case sourceErr == nil && source.Successor != move.Target.ID(),
+		targetErr == nil && (target.Stage != eventstore.StageFilling || target.Origin != move.Source.ID()):
 		return err
 	case errors.Is(err, migrate.ErrSourceMoved):
 		advice = "Stop every node on the source, and run this again."

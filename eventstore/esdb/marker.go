@@ -20,13 +20,18 @@ const (
 
 // marker says what a log is. The last event of the marker stream holds the one in force.
 type marker struct {
-	Format int              `json:"format"`
-	ID     string           `json:"id"`
-	Stage  eventstore.Stage `json:"stage"`
-	Origin string           `json:"origin,omitempty"`
+	Format    int              `json:"format"`
+	ID        string           `json:"id"`
+	Stage     eventstore.Stage `json:"stage"`
+	Origin    string           `json:"origin,omitempty"`
+	Successor string           `json:"successor,omitempty"`
 
 	// version is 0 where the server has no such log.
 	version eventstore.Version
+}
+
+func (m marker) standing() eventstore.Standing {
+	return eventstore.Standing{Stage: m.Stage, Origin: m.Origin, Successor: m.Successor}
 }
 
 // establish creates the log unless it exists, and returns the offset of its first marker.

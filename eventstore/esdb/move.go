@@ -10,21 +10,22 @@ import (
 // Standing implements eventstore.Movable.
 func (s *Store) Standing(ctx context.Context) (eventstore.Standing, error) {
 	m, err := s.readMarker(ctx)
-	return eventstore.Standing{Stage: m.Stage, Origin: m.Origin}, s.named(err)
+	return m.standing(), s.named(err)
 }
 
-// Retire implements eventstore.Movable, but cannot fence a process that has the
+// RetireTo implements eventstore.Movable, but cannot fence a process that has the
 // log open, since the server checks only the stream that is written. Such a
 // process stops when its subscription tells it, and its appends until then land.
 // So stop the nodes first. One that opens the log later takes no append.
-func (s *Store) Retire(ctx context.Context) error {
+func (s *Store) RetireTo(ctx context.Context, was eventstore.Standing, successor string) error {
 	return s.named(s.changeMarker(ctx, func(m marker) (marker, error) {
-		m.Stage = eventstore.StageRetired
-		return m, nil
+		next, err := m.standing().RetiredTo(was, successor)
+		m.Stage, m.Successor = next.Stage, next.Successor
+		return m, err
 	}))
 }
 
-// BeginFill implements eventstore.Movable. Like Retire, it cannot fence a running process.
+// BeginFill implements eventstore.Movable. Like RetireTo, it cannot fence a running process.
 func (s *Store) BeginFill(ctx context.Context, origin string) error {
 	return s.named(s.changeMarker(ctx, func(m marker) (marker, error) {
 		if m.Stage == eventstore.StageFilling && m.Origin == origin {

@@ -13,7 +13,7 @@ func TestRetiringReachesLaterAndRunningNodes(t *testing.T) {
 	server := standin.Start(t, standin.Options{})
 	running := open(t, server.URL())
 	woken := running.awaiting()
-	check(t, open(t, server.URL()).Retire(t.Context()))
+	check(t, open(t, server.URL()).RetireTo(t.Context(), eventstore.Standing{Stage: eventstore.StageLive}, "next"))
 	open(t, server.URL()).gives(eventstore.ErrNotLive, write("a", 0, "x"))
 
 	// A subscription is in order, so a node that has seen this record has seen the retirement.

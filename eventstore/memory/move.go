@@ -14,12 +14,17 @@ func (s *Store) Standing(ctx context.Context) (eventstore.Standing, error) {
 	return s.standing, s.usable(ctx)
 }
 
-// Retire implements eventstore.Movable.
-func (s *Store) Retire(ctx context.Context) error {
-	return s.move(ctx, func() error {
-		s.standing.Stage = eventstore.StageRetired
-		return nil
+// RetireTo implements eventstore.Movable.
+func (s *Store) RetireTo(ctx context.Context, was eventstore.Standing, successor string) error {
+	return s.move(ctx, func() (err error) {
+		s.standing, err = s.standing.RetiredTo(was, successor)
+		return err
 	})
+}
+
+// Retire closes a store that has never moved, with no successor, for a test of code that meets a retired one.
+func (s *Store) Retire(ctx context.Context) error {
+	return s.RetireTo(ctx, eventstore.Standing{Stage: eventstore.StageLive}, "")
 }
 
 // BeginFill implements eventstore.Movable.

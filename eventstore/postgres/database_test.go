@@ -94,7 +94,7 @@ func nodeNeedsFewPrivileges(t *testing.T, url string) {
 		GRANT SELECT, INSERT ON writ_events TO node;
 		GRANT SELECT, INSERT, UPDATE, DELETE ON writ_batches TO node`)
 	store := open(t, url+"&role=node")
-	must(t, store.Append(t.Context(), add("a", 0, "1"))[0], store.Await(t.Context(), 0), store.Retire(t.Context()))
+	must(t, store.Append(t.Context(), add("a", 0, "1"))[0], store.Await(t.Context(), 0), store.RetireTo(t.Context(), eventstore.Standing{Stage: eventstore.StageLive}, "next"))
 	wantLog(t, store, "1")
 }
 
@@ -202,7 +202,7 @@ func closeEndsEverything(t *testing.T, url string) {
 	waiter := inBackground(func() error { return store.Await(t.Context(), 0) })
 	must(t, store.Close())
 	_, err := store.Head(t.Context())
-	for _, err := range []error{err, waiter(), store.Append(t.Context(), add("a", 0, "x"))[0], store.Retire(t.Context())} {
+	for _, err := range []error{err, waiter(), store.Append(t.Context(), add("a", 0, "x"))[0], store.RetireTo(t.Context(), eventstore.Standing{Stage: eventstore.StageLive}, "next")} {
 		wantRefusal(t, err, "closed")
 	}
 }

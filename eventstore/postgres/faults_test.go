@@ -112,7 +112,7 @@ func resolvedAfterRetire(f faulty) {
 	frozen := f.proxy.FreezeInCommit()
 	result := inBackground(func() []error { return f.node.Append(f.Context(), add("a", 0, "1")) })
 	<-frozen
-	must(f, f.healthy.Await(f.Context(), 0), f.healthy.Retire(f.Context()))
+	must(f, f.healthy.Await(f.Context(), 0), f.healthy.RetireTo(f.Context(), eventstore.Standing{Stage: eventstore.StageLive}, "next"))
 	f.proxy.Cut()
 	must(f, result()...)
 	wantLog(f.T, f.healthy, "1")

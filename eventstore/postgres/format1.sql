@@ -1,9 +1,10 @@
 CREATE TABLE writ_log (
-	only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-	id       uuid    NOT NULL DEFAULT gen_random_uuid(),
-	format   integer NOT NULL,
-	stage    text    NOT NULL DEFAULT 'live' CHECK (stage IN ('live', 'filling', 'retired')),
-	origin   text    NOT NULL DEFAULT ''
+	only_row  boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+	id        uuid    NOT NULL DEFAULT gen_random_uuid(),
+	format    integer NOT NULL,
+	stage     text    NOT NULL DEFAULT 'live' CHECK (stage IN ('live', 'filling', 'retired')),
+	origin    text    NOT NULL DEFAULT '',
+	successor text    NOT NULL DEFAULT ''
 );
 INSERT INTO writ_log (format) VALUES (1);
 
@@ -120,13 +121,16 @@ BEGIN
 	COMMIT;
 END $$;
 
--- moved says whether the log is now at the next stage.
-CREATE PROCEDURE writ_move(next_stage text, next_origin text, INOUT moved boolean DEFAULT NULL) LANGUAGE plpgsql AS $$
+-- moved says whether the log is now at the next stage. Only a retirement minds how it was.
+CREATE PROCEDURE writ_move(
+	next_stage text, next_origin text, next_successor text, was_stage text, was_successor text,
+	INOUT moved boolean DEFAULT NULL
+) LANGUAGE plpgsql AS $$
 BEGIN
 	CALL writ_take_turn();
-	UPDATE writ_log SET stage = next_stage, origin = coalesce(next_origin, origin)
+	UPDATE writ_log SET stage = next_stage, origin = coalesce(next_origin, origin), successor = next_successor
 	WHERE CASE next_stage
-		WHEN 'retired' THEN true
+		WHEN 'retired' THEN origin = next_origin AND (stage, successor) IN ((was_stage, was_successor), (next_stage, next_successor))
 		WHEN 'live' THEN stage <> 'retired'
 		WHEN 'filling' THEN (stage = 'filling' AND origin = next_origin) OR (stage = 'live' AND NOT EXISTS (SELECT FROM writ_events))
 	END;

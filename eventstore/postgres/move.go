@@ -17,19 +17,19 @@ var (
 // Standing implements eventstore.Movable.
 func (s *Store) Standing(ctx context.Context) (standing eventstore.Standing, err error) {
 	err = s.use(ctx, s.readers, readPatience, func(ctx context.Context, conn *pgx.Conn) error {
-		return conn.QueryRow(ctx, `SELECT stage, origin FROM writ_log`).Scan(&standing.Stage, &standing.Origin)
+		return conn.QueryRow(ctx, `SELECT stage, origin, successor FROM writ_log`).Scan(&standing.Stage, &standing.Origin, &standing.Successor)
 	})
 	return standing, err
 }
 
-// Retire implements eventstore.Movable. It waits for a commit that is under way, and fences every node.
-func (s *Store) Retire(ctx context.Context) error {
-	return s.move(ctx, eventstore.StageRetired, nil, errors.New("the table writ_log has lost its row"))
+// RetireTo implements eventstore.Movable. It waits for a commit that is under way, and fences every node.
+func (s *Store) RetireTo(ctx context.Context, was eventstore.Standing, successor string) error {
+	return s.move(ctx, step{next: eventstore.StageRetired, origin: &was.Origin, successor: successor, was: was}, eventstore.ErrOvertaken)
 }
 
 // BeginFill implements eventstore.Movable.
 func (s *Store) BeginFill(ctx context.Context, origin string) error {
-	return s.move(ctx, eventstore.StageFilling, &origin, eventstore.ErrOccupied)
+	return s.move(ctx, step{next: eventstore.StageFilling, origin: &origin}, eventstore.ErrOccupied)
 }
 
 // Fill implements eventstore.Movable. All of the records land, or none.
@@ -47,14 +47,23 @@ func (s *Store) Fill(ctx context.Context, records []eventstore.Stored) error {
 
 // FinishFill implements eventstore.Movable.
 func (s *Store) FinishFill(ctx context.Context) error {
-	return s.move(ctx, eventstore.StageLive, nil, errRetired)
+	return s.move(ctx, step{next: eventstore.StageLive}, errRetired)
 }
 
-// move keeps the log's origin unless it is given one.
-func (s *Store) move(ctx context.Context, next eventstore.Stage, origin *string, refusal error) error {
+// step is what writ_move is asked for.
+type step struct {
+	next eventstore.Stage
+	// origin is nil to keep the log's own.
+	origin    *string
+	successor string
+	was       eventstore.Standing
+}
+
+func (s *Store) move(ctx context.Context, to step, refusal error) error {
 	var moved bool
 	err := s.use(ctx, s.writers, writePatience, func(ctx context.Context, conn *pgx.Conn) error {
-		return conn.QueryRow(ctx, `CALL writ_move($1, $2)`, string(next), origin).Scan(&moved)
+		return conn.QueryRow(ctx, `CALL writ_move($1, $2, $3, $4, $5)`,
+			string(to.next), to.origin, to.successor, string(to.was.Stage), to.was.Successor).Scan(&moved)
 	})
 	if err == nil && !moved {
 		return s.named(refusal)

@@ -143,7 +143,9 @@ func checkWaitsForAnOpenCommit(t *testing.T, url string) {
 func retireWaitsAndFences(t *testing.T, url string) {
 	running, mover, queued := open(t, url), open(t, url), open(t, url)
 	gate, finish := holdCommitOpen(t, running, url)
-	retired := inBackground(func() error { return mover.Retire(t.Context()) })
+	retired := inBackground(func() error {
+		return mover.RetireTo(t.Context(), eventstore.Standing{Stage: eventstore.StageLive}, "next")
+	})
 	gate.awaitWaiting(2)
 	late := inBackground(func() []error { return queued.Append(t.Context(), add("a", 0, "late")) })
 	gate.awaitWaiting(3)

@@ -53,7 +53,7 @@ func TestABackupIsAWholePrefixOfABusyLog(t *testing.T) {
 
 func TestABackupOfARetiredLogIsRetired(t *testing.T) {
 	store, path := open(t, newPath(t)), newPath(t)
-	must(t, store.Retire(t.Context()))
+	must(t, store.RetireTo(t.Context(), eventstore.Standing{Stage: eventstore.StageLive}, "next"))
 	_, err := store.Backup(t.Context(), path)
 	must(t, err)
 	if err := open(t, path).Append(t.Context(), add("a", 0, 1))[0]; !errors.Is(err, eventstore.ErrNotLive) {

@@ -11,9 +11,10 @@ import (
 // refuses every process's inserts, so an append to a live log has nothing to check.
 const (
 	hasStanding    = `SELECT count(*) FROM sqlite_schema WHERE name = 'standing'`
-	createStanding = `CREATE TABLE IF NOT EXISTS standing (stage TEXT NOT NULL, origin TEXT NOT NULL) STRICT; DELETE FROM standing`
-	dropFence      = `DROP TRIGGER IF EXISTS the_log_is_not_live`
-	createFence    = `CREATE TRIGGER the_log_is_not_live BEFORE INSERT ON events
+	createStanding = `CREATE TABLE IF NOT EXISTS standing (stage TEXT NOT NULL, origin TEXT NOT NULL, successor TEXT NOT NULL) STRICT;
+		DELETE FROM standing`
+	dropFence   = `DROP TRIGGER IF EXISTS the_log_is_not_live`
+	createFence = `CREATE TRIGGER the_log_is_not_live BEFORE INSERT ON events
 		BEGIN SELECT RAISE(ABORT, 'the log is moving or has moved'); END`
 )
 
@@ -26,11 +27,11 @@ func (s *Store) Standing(ctx context.Context) (standing eventstore.Standing, err
 	return standing, s.named(err)
 }
 
-// Retire implements eventstore.Movable. It waits for a commit that is under way, and fences every process.
-func (s *Store) Retire(ctx context.Context) error {
-	return s.move(ctx, func(_ *transaction, standing *eventstore.Standing) error {
-		standing.Stage = eventstore.StageRetired
-		return nil
+// RetireTo implements eventstore.Movable. It waits for a commit that is under way, and fences every process.
+func (s *Store) RetireTo(ctx context.Context, was eventstore.Standing, successor string) error {
+	return s.move(ctx, func(_ *transaction, standing *eventstore.Standing) (err error) {
+		*standing, err = standing.RetiredTo(was, successor)
+		return err
 	})
 }
 
@@ -103,7 +104,8 @@ func (t *transaction) stand(standing eventstore.Standing) error {
 	if err := t.exec(createStanding); err != nil {
 		return err
 	}
-	_, err := t.conn.ExecContext(context.Background(), `INSERT INTO standing VALUES (?, ?)`, string(standing.Stage), standing.Origin)
+	_, err := t.conn.ExecContext(context.Background(), `INSERT INTO standing VALUES (?, ?, ?)`,
+		string(standing.Stage), standing.Origin, standing.Successor)
 	if err != nil || standing.Stage == eventstore.StageLive {
 		return err
 	}
@@ -120,10 +122,10 @@ func (c *connection) standing() (eventstore.Standing, error) {
 	if err := query.QueryRow().Scan(&moved); err != nil || !moved {
 		return standing, err
 	}
-	if query, err = c.statement(`SELECT stage, origin FROM standing`); err != nil {
+	if query, err = c.statement(`SELECT stage, origin, successor FROM standing`); err != nil {
 		return standing, err
 	}
-	err = query.QueryRow().Scan(&standing.Stage, &standing.Origin)
+	err = query.QueryRow().Scan(&standing.Stage, &standing.Origin, &standing.Successor)
 	return standing, err
 }
 

@@ -39,7 +39,7 @@ func TestRetiringFencesThoseWhoHaveTheFileOpen(t *testing.T) {
 	for i := range 2 {
 		appenders = append(appenders, keepAppending(t, other, strconv.Itoa(i)))
 	}
-	must(t, mover.Retire(t.Context()))
+	must(t, mover.RetireTo(t.Context(), eventstore.Standing{Stage: eventstore.StageLive}, "next"))
 	head, err := mover.Head(t.Context())
 	must(t, err)
 	acknowledged := 0

@@ -14,6 +14,11 @@ func RunMovable(t *testing.T, open func(t *testing.T) eventstore.Movable) {
 		"a retired store reads and takes no append": retiredTakesNoAppend,
 		"a store is live only once it is filled":    liveOnlyOnceFilled,
 		"a store with a log cannot be filled":       occupiedCannotBeFilled,
+		"a successor is replaced only by name":      successorIsReplacedOnlyByName,
+		"one of rival successors wins":              oneSuccessorWins,
+		"a store that was given up never goes live": givenUpNeverGoesLive,
+		"a store that went live cannot be given up": liveCannotBeGivenUp,
+		"going live races with being given up":      finishRacesWithGivingUp,
 	} {
 		t.Run(name, func(t *testing.T) {
 			store := open(t)
@@ -46,11 +51,11 @@ func stored(stream string, version eventstore.Version, text string) eventstore.S
 }
 
 func retiredTakesNoAppend(m mover) {
-	m.stands(eventstore.Standing{Stage: eventstore.StageLive})
+	m.stands(live)
 	m.lands(write("a", 0, "1"))
-	m.check(m.Retire(m.Context()))
-	m.check(m.Retire(m.Context()))
-	m.stands(eventstore.Standing{Stage: eventstore.StageRetired})
+	m.check(m.RetireTo(m.Context(), live, "next"))
+	m.check(m.RetireTo(m.Context(), live, "next"))
+	m.stands(retiredTo("next"))
 	m.batchGives([]error{eventstore.ErrNotLive}, appendOf(write("a", 1, "2")))
 	m.gives(m.BeginFill(m.Context(), "source"), eventstore.ErrOccupied)
 	if m.FinishFill(m.Context()) == nil {

@@ -14,13 +14,14 @@ var ErrPromised = errors.New("the source was retired by a migration to another t
 var (
 	errSameStore     = errors.New("the target is the source itself, or a copy of its files")
 	errSourceFilling = errors.New("the source is itself being filled, and is not yet the whole log")
+	errSourceGivenUp = errors.New("the source is a target that was given up, and may not be the whole log")
 	errSourceEmpty   = errors.New("the source has no events, so there is nothing to move")
 	errTargetRetired = errors.New("the target is retired, and can never take a log again; name an empty store")
-	errBothLive      = errors.New("the target already has this log, and yet the source is live, as a restored copy would be; use only the target")
+	errBothLive      = errors.New("the target already has this log, and yet the source is live or was retired to another; only one copy may take calls")
 	errNotRetired    = errors.New("the source is live, so there is no earlier migration to give up")
 
-	errNotAbandonable = errors.New("the store to give up is not an unfinished target of this source")
-	errCompleted      = errors.New("the migration to the store to give up was completed, and the log is live there; migrate from that store")
+	errNotAbandonable = errors.New("the store to give up is not the unfinished target that the source was retired to")
+	errCompleted      = errors.New("the migration to the store to give up was completed, so the log went live there; migrate from that store")
 )
 
 // sight is a store as it is before the move.
@@ -38,56 +39,76 @@ func see(ctx context.Context, store eventstore.Movable) (sight, error) {
 	return sight{standing, head == 0}, err
 }
 
+// plan is what check found.
+type plan struct {
+	// source is the standing that the move was allowed on, and the only one that it may replace.
+	source   eventstore.Standing
+	complete bool
+}
+
 // check changes nothing. It refuses a move that cannot work or could leave two live logs, and spots one that is complete.
-func (m Move) check(ctx context.Context) (complete bool, err error) {
+func (m Move) check(ctx context.Context) (plan, error) {
 	source, err := see(ctx, m.Source)
 	if err != nil {
-		return false, err
+		return plan{}, err
 	}
 	target, err := see(ctx, m.Target)
 	if err != nil {
-		return false, err
+		return plan{}, err
 	}
+	found := plan{source: source.Standing}
 	retired, ours := source.Stage == eventstore.StageRetired, target.Origin == m.Source.ID()
+	chosen := ours && source.Successor == m.Target.ID()
 	switch {
 	case m.Source.ID() == m.Target.ID():
-		return false, errSameStore
+		err = errSameStore
 	case source.Stage == eventstore.StageFilling:
-		return false, errSourceFilling
+		err = errSourceFilling
+	case retired && source.Successor == "":
+		err = errSourceGivenUp
 	case source.empty:
-		return false, errSourceEmpty
+		err = errSourceEmpty
 	case target.Stage == eventstore.StageRetired:
-		return false, errTargetRetired
+		err = errTargetRetired
 	case !ours && (target.Stage == eventstore.StageFilling || !target.empty):
-		return false, fmt.Errorf("the target: %w; name an empty one", eventstore.ErrOccupied)
-	case ours && target.Stage == eventstore.StageLive && !retired:
-		return false, errBothLive
+		err = fmt.Errorf("the target: %w; name an empty one", eventstore.ErrOccupied)
+	case chosen:
+		found.complete = target.Stage == eventstore.StageLive
+		if !found.complete && m.Abandoned != nil {
+			err = m.checkGivenUp(ctx)
+		}
 	case ours && target.Stage == eventstore.StageLive:
-		return true, nil
+		err = errBothLive
 	case !retired && (m.Abandoned != nil || m.EarlierTargetLost):
-		return false, errNotRetired
+		err = errNotRetired
 	case m.Abandoned != nil:
-		return false, m.checkAbandoned(ctx, ours)
-	case retired && !ours && !m.EarlierTargetLost:
-		return false, ErrPromised
-	default:
-		return false, nil
+		err = m.checkAbandoned(ctx, source.Successor)
+	case retired && !m.EarlierTargetLost:
+		err = ErrPromised
 	}
+	return found, err
 }
 
-// checkAbandoned takes a retired store only when resuming: otherwise the log may have moved on from it, or gone to a third.
-func (m Move) checkAbandoned(ctx context.Context, resuming bool) error {
+// checkAbandoned spares the target a claim that would come to nothing. The retirement itself decides.
+func (m Move) checkAbandoned(ctx context.Context, successor string) error {
 	abandoned, err := m.Abandoned.Standing(ctx)
 	switch {
 	case err != nil:
 		return err
-	case abandoned.Origin != m.Source.ID(), m.Abandoned.ID() == m.Target.ID():
+	case m.Abandoned.ID() != successor, abandoned.Origin != m.Source.ID():
 		return errNotAbandonable
-	case abandoned.Stage == eventstore.StageLive:
+	case abandoned.Stage == eventstore.StageLive, abandoned.Successor != "":
 		return errCompleted
-	case abandoned.Stage == eventstore.StageRetired && !resuming:
-		return errNotAbandonable
 	default:
 		return nil
 	}
+}
+
+// checkGivenUp lets the command that replaced the successor be repeated.
+func (m Move) checkGivenUp(ctx context.Context) error {
+	abandoned, err := m.Abandoned.Standing(ctx)
+	if err == nil && abandoned != (eventstore.Standing{Stage: eventstore.StageRetired, Origin: m.Source.ID()}) {
+		return errNotAbandonable
+	}
+	return err
 }

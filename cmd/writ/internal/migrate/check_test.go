@@ -27,7 +27,7 @@ func fillingFrom(t *testing.T, origin string, records ...eventstore.Stored) even
 
 func TestAMoveThatCannotWorkLeavesTheSourceLive(t *testing.T) {
 	source, closed := withLog(t, newMemory(t)), newMemory(t)
-	wantError(t, closed.Retire(t.Context()), nil)
+	wantError(t, closed.RetireTo(t.Context(), eventstore.Standing{Stage: live}, "next"), nil)
 	// These two are what a source meets whose files were put back from before a move.
 	diverged := fillingFrom(t, source.ID(), eventstore.Stored{Stream: "other", Version: 1})
 	finished := fillingFrom(t, source.ID(), logOf(t, source)...)
@@ -50,16 +50,17 @@ func TestARetiredSourceMovesElsewhereOnlyOnceItsTargetIsGivenUp(t *testing.T) {
 	wantError(t, run(t, migrate.Move{Source: source, Target: small}), eventstore.ErrTooLarge)
 
 	wantError(t, run(t, migrate.Move{Source: source, Target: second}), migrate.ErrPromised)
-	wantRefusal(t, migrate.Move{Source: source, Target: second, Abandoned: third}, "not an unfinished target")
-	wantRefusal(t, migrate.Move{Source: source, Target: small, Abandoned: small}, "not an unfinished target")
+	wantRefusal(t, migrate.Move{Source: source, Target: second, Abandoned: third}, "not the unfinished target")
+	wantRefusal(t, migrate.Move{Source: source, Target: small, Abandoned: small}, "not the unfinished target")
 	interrupted := tampering{second, func(r []eventstore.Stored) ([]eventstore.Stored, error) { return r[:1], errFault }}
 	wantError(t, run(t, migrate.Move{Source: source, Target: interrupted, Abandoned: small}), errFault)
 	wantError(t, run(t, migrate.Move{Source: source, Target: second, Abandoned: small}), nil)
 	wantMoved(t, source, second)
 
 	wantRefusal(t, migrate.Move{Source: source, Target: small.Movable}, "target is retired")
-	wantRefusal(t, migrate.Move{Source: source, Target: third, Abandoned: small}, "not an unfinished target")
-	wantRefusal(t, migrate.Move{Source: source, Target: third, Abandoned: second}, "the log is live there")
+	wantRefusal(t, migrate.Move{Source: source, Target: third, Abandoned: small}, "not the unfinished target")
+	wantRefusal(t, migrate.Move{Source: source, Target: third, Abandoned: second}, "the log went live there")
+	wantRefusal(t, migrate.Move{Source: small.Movable, Target: third, EarlierTargetLost: true}, "was given up")
 	wantStage(t, second, live)
 	wantError(t, run(t, migrate.Move{Source: source, Target: third, EarlierTargetLost: true}), nil)
 	wantMoved(t, source, third)

@@ -1,6 +1,7 @@
 // Package migrate moves a log from one store to another, so that at no moment do both take calls.
 //
 // The two stores hold all of a move's state. So it can be interrupted anywhere, and running it again resumes it.
+// The source records one successor as it is retired, and only that store is filled and made live.
 package migrate
 
 import (
@@ -42,7 +43,7 @@ type Progress struct {
 // Move is a log's way from one store to another.
 type Move struct {
 	Source, Target eventstore.Movable
-	// Abandoned is the unfinished target of an earlier move of the source. It is retired, so that it can never go live.
+	// Abandoned is the source's unfinished successor, which Target replaces. It is retired first, so that it can never go live.
 	Abandoned eventstore.Movable
 	// EarlierTargetLost stands in for Abandoned where that store no longer exists.
 	EarlierTargetLost bool
@@ -61,21 +62,35 @@ type Result struct {
 
 // Run checks both stores, retires the source, copies, verifies, and makes the target live.
 func (m Move) Run(ctx context.Context) (result Result, err error) {
-	if result.Already, err = m.check(ctx); err != nil {
+	found, err := m.check(ctx)
+	if err != nil {
 		return result, err
 	}
-	if result.Already {
+	if result.Already = found.complete; result.Already {
 		result.Records, err = m.verify(ctx, allowMore)
 		return result, err
 	}
-	source, err := m.begin(ctx)
+	source, err := m.begin(ctx, found.source)
 	if err != nil {
 		return result, err
 	}
 	if result.Records, err = m.transfer(ctx, source); err != nil {
 		return result, err
 	}
-	return result, m.Target.FinishFill(ctx)
+	return result, m.finish(ctx)
+}
+
+// finish looks at the source again, since a move that took this target for lost could not retire it.
+func (m Move) finish(ctx context.Context) error {
+	source, err := m.Source.Standing(ctx)
+	switch {
+	case err != nil:
+		return err
+	case source.Successor != m.Target.ID():
+		return ErrPromised
+	default:
+		return m.Target.FinishFill(ctx)
+	}
 }
 
 // transfer returns the length of the log once the target holds exactly that, and the source has stood still.
@@ -101,12 +116,7 @@ func (m Move) transfer(ctx context.Context, source *reader) (records int, err er
 }
 
 // begin claims the target and then retires the source, which it returns at the first record to copy.
-func (m Move) begin(ctx context.Context) (*reader, error) {
-	if m.Abandoned != nil {
-		if err := m.Abandoned.Retire(ctx); err != nil {
-			return nil, err
-		}
-	}
+func (m Move) begin(ctx context.Context, was eventstore.Standing) (*reader, error) {
 	if err := m.Target.BeginFill(ctx, m.Source.ID()); err != nil {
 		return nil, err
 	}
@@ -114,7 +124,20 @@ func (m Move) begin(ctx context.Context) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source, m.Source.Retire(ctx)
+	if m.Abandoned != nil {
+		unfinished := eventstore.Standing{Stage: eventstore.StageFilling, Origin: m.Source.ID()}
+		if err := m.Abandoned.RetireTo(ctx, unfinished, ""); err != nil {
+			return nil, ifOvertaken(err, errCompleted)
+		}
+	}
+	return source, ifOvertaken(m.Source.RetireTo(ctx, was, m.Target.ID()), ErrPromised)
+}
+
+func ifOvertaken(err, meaning error) error {
+	if errors.Is(err, eventstore.ErrOvertaken) {
+		return meaning
+	}
+	return err
 }
 
 func (m Move) copy(ctx context.Context, source *reader) error {

@@ -139,8 +139,8 @@ func (f faulty) ReadLog(ctx context.Context, after eventstore.Position, _ int) (
 	return f.Movable.ReadLog(ctx, after, f.page)
 }
 
-func (f faulty) Retire(ctx context.Context) error {
-	return f.pass(func() error { return f.Movable.Retire(ctx) })
+func (f faulty) RetireTo(ctx context.Context, was eventstore.Standing, successor string) error {
+	return f.pass(func() error { return f.Movable.RetireTo(ctx, was, successor) })
 }
 
 func (f faulty) BeginFill(ctx context.Context, origin string) error {
@@ -172,17 +172,17 @@ func (s tampering) Fill(ctx context.Context, records []eventstore.Stored) error 
 // unfenced is a source that goes on taking appends once it is retired.
 type unfenced struct {
 	eventstore.Movable
-	retired bool
+	successor string
 }
 
-func (s *unfenced) Retire(context.Context) error {
-	s.retired = true
+func (s *unfenced) RetireTo(_ context.Context, _ eventstore.Standing, successor string) error {
+	s.successor = successor
 	return nil
 }
 
 func (s *unfenced) Standing(ctx context.Context) (eventstore.Standing, error) {
-	if s.retired {
-		return eventstore.Standing{Stage: retired}, nil
+	if s.successor != "" {
+		return eventstore.Standing{Stage: retired, Successor: s.successor}, nil
 	}
 	return s.Movable.Standing(ctx)
 }
