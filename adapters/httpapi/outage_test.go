@@ -51,7 +51,7 @@ func TestACallThatTheStoreCannotHoldIsTooLarge(t *testing.T) {
 func TestARetiredStoreTakesNoCall(t *testing.T) {
 	simulate(t, func(r *rig) {
 		ran := r.call(pay("before", small))
-		check(r.t, r.store.Retire(r.t.Context()))
+		check(r.t, r.store.RetireTo(r.t.Context(), eventstore.Standing{Stage: eventstore.StageLive}, "next"))
 		r.call(pay("after", small)).refused(503, "unavailable").mentions("detail", "another store")
 		r.get("", "/readyz").refused(503, "unavailable")
 		r.get("bot", ran.url()).is(200, "executed")

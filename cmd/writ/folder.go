@@ -65,8 +65,11 @@ func (a *app) openDataFolder() (string, error) {
 	return folder, nil
 }
 
-// requireDataFolder keeps a misspelt --data from reading as an empty log.
+// requireDataFolder keeps a misspelt --data or SQLite --store from reading as an empty log.
 func (a *app) requireDataFolder() error {
+	if log, err := a.logLocation(); err == nil && a.store != "" {
+		return log.requireFile()
+	}
 	if _, err := os.Stat(a.data); a.data != "" && a.store == "" && errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("the data folder %s does not exist; 'writ serve', 'mcp' or 'call' creates it", a.data)
 	}

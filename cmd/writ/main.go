@@ -57,7 +57,7 @@ func run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	fmt.Fprintln(errOut, "writ:", visibleLines(strings.ReplaceAll(strings.TrimSpace(err.Error()), "\n\t", "\n  ")))
+	fmt.Fprintln(errOut, "writ:", visibleLines(strings.ReplaceAll(strings.TrimSpace(withoutPasswords(err.Error())), "\n\t", "\n  ")))
 	if !a.started {
 		fmt.Fprintf(errOut, "Run '%s --help' for usage.\n", command.CommandPath())
 		return exitUsage

@@ -63,7 +63,8 @@ func (a *app) serve(ctx context.Context) error {
 		ctx := n.whileLive(ctx)
 		n.stayOn()
 		n.reloadOn(hangUps, gate.prepare)
-		fmt.Fprintf(a.errOut, "writ: listening on http://%s with %s\n", listener.Addr(), name)
+		log, _ := a.logLocation() // It has been opened.
+		fmt.Fprintf(a.errOut, "writ: listening on http://%s with %s; the log is %s in %s\n", listener.Addr(), name, n.store.ID(), log)
 		return endOf(ctx, n.listen(ctx, listener, httpapi.New(httpapi.Options{
 			Kernel: n.kernel, Views: n.views, Authenticate: gate.authenticate, Loopback: gate.loopback, Stopping: ctx.Done(),
 			MCP:     mcpdoor.Handler(n.kernel, mcpdoor.Options{Version: version(), Log: a.log}),

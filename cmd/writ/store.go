@@ -53,6 +53,20 @@ func parseLocation(flag, url string) (location, error) {
 	}
 }
 
+// passwords also takes the rest of a URL that a message has cut short.
+var passwords = regexp.MustCompile(`(://[^/:@\s]*:)(?:\S*(@)|[^\s"/]*…)|(password=)[^\s&"]+`)
+
+// withoutPasswords is for messages that quote a URL which was typed in the wrong place.
+func withoutPasswords(message string) string { return passwords.ReplaceAllString(message, "$1$3…$2") }
+
+// String names the store for people, with no part of a URL.
+func (l location) String() string {
+	if l.kind == kindSQLite {
+		return l.address
+	}
+	return string(l.kind)
+}
+
 // logLocation is where --store says, or else in the data folder.
 func (a *app) logLocation() (location, error) {
 	if a.store != "" {

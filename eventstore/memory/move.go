@@ -22,11 +22,6 @@ func (s *Store) RetireTo(ctx context.Context, was eventstore.Standing, successor
 	})
 }
 
-// Retire closes a store that has never moved, with no successor, for a test of code that meets a retired one.
-func (s *Store) Retire(ctx context.Context) error {
-	return s.RetireTo(ctx, eventstore.Standing{Stage: eventstore.StageLive}, "")
-}
-
 // BeginFill implements eventstore.Movable.
 func (s *Store) BeginFill(ctx context.Context, origin string) error {
 	return s.move(ctx, func() error {

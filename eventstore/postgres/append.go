@@ -24,7 +24,7 @@ func (s *Store) append(ctx context.Context, stage eventstore.Stage, batch []even
 		return nil
 	}
 	laidOut, errs := layOut(batch)
-	landed, err := s.commit(ctx, stage, laidOut)
+	landed, head, err := s.commit(ctx, stage, laidOut)
 	if err != nil {
 		return slices.Repeat([]error{err}, len(batch))
 	}
@@ -33,18 +33,18 @@ func (s *Store) append(ctx context.Context, stage eventstore.Stage, batch []even
 			errs[i] = eventstore.ErrConflict
 		}
 	}
+	s.witness.sawBatch(batch, errs, head)
 	return errs
 }
 
-func (s *Store) commit(ctx context.Context, stage eventstore.Stage, c *columns) (landed []bool, err error) {
+func (s *Store) commit(ctx context.Context, stage eventstore.Stage, c *columns) (landed []bool, head eventstore.Position, err error) {
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
 	case <-ctx.Done():
-		return nil, s.named(ctx.Err())
+		return nil, 0, s.named(ctx.Err())
 	}
 	s.serial++
-	var head eventstore.Position
 	err = s.use(ctx, s.writers, writePatience, func(ctx context.Context, conn *pgx.Conn) error {
 		return conn.QueryRow(ctx, callAppend, [16]byte(s.writer), s.serial, string(stage), c.streams,
 			c.baseEnds, c.bases,
@@ -54,11 +54,11 @@ func (s *Store) commit(ctx context.Context, stage eventstore.Stage, c *columns) 
 	})
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, 0, err
 	case landed == nil:
-		return nil, s.named(eventstore.ErrNotLive)
+		return nil, 0, s.named(eventstore.ErrNotLive)
 	default:
 		s.head.raise(head)
-		return landed, nil
+		return landed, head, nil
 	}
 }

@@ -51,10 +51,14 @@ func (s *Store) prepare(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	id, _, err := identify(ctx, conn)
-	if err == nil && id != s.id {
+	switch {
+	case err != nil:
+		return err
+	case id != s.id:
 		return errAnotherLog
+	default:
+		return s.witness.check(ctx, conn)
 	}
-	return err
 }
 
 // use runs work that is safe to repeat, and repeats it on a new connection when one fails.

@@ -20,19 +20,20 @@ func TestDatabase(t *testing.T) {
 	server := postgrestest.New(t)
 	server.Exec(t, `CREATE ROLE node; GRANT node TO writ`)
 	for name, test := range map[string]func(*testing.T, string){
-		"events cannot be changed":               eventsCannotBeChanged,
-		"a newer format is refused":              newerFormatIsRefused,
-		"another log is refused on reconnect":    anotherLogIsRefused,
-		"each schema has its own log":            eachSchemaHasItsOwnLog,
-		"a node needs few privileges":            nodeNeedsFewPrivileges,
-		"commits are never less than on":         commitsAreSynchronous,
-		"a bad append spares its batch":          badAppendSparesItsBatch,
-		"pages are bounded in bytes":             pagesAreBoundedInBytes,
-		"concurrent reads get their own answers": concurrentReadsGetTheirOwnAnswers,
-		"old batches are forgotten":              oldBatchesAreForgotten,
-		"a false notification wakes nobody":      falseNotificationWakesNobody,
-		"a wrong password is not in its error":   wrongPasswordStaysSecret,
-		"Close ends waiters and later requests":  closeEndsEverything,
+		"events cannot be changed":                eventsCannotBeChanged,
+		"a newer format is refused":               newerFormatIsRefused,
+		"another log is refused on reconnect":     anotherLogIsRefused,
+		"a database that lost commits is refused": lostCommitsAreRefused,
+		"each schema has its own log":             eachSchemaHasItsOwnLog,
+		"a node needs few privileges":             nodeNeedsFewPrivileges,
+		"commits are never less than on":          commitsAreSynchronous,
+		"a bad append spares its batch":           badAppendSparesItsBatch,
+		"pages are bounded in bytes":              pagesAreBoundedInBytes,
+		"concurrent reads get their own answers":  concurrentReadsGetTheirOwnAnswers,
+		"old batches are forgotten":               oldBatchesAreForgotten,
+		"a false notification wakes nobody":       falseNotificationWakesNobody,
+		"a wrong password is not in its error":    wrongPasswordStaysSecret,
+		"Close ends waiters and later requests":   closeEndsEverything,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, server.Database(t)) })
 	}
@@ -74,6 +75,23 @@ func anotherLogIsRefused(t *testing.T, url string) {
 	wantRefusal(t, store.Append(t.Context(), add("a", 1, "2"))[0], "another log")
 	_, err := store.Head(t.Context())
 	wantRefusal(t, err, "another log")
+}
+
+func lostCommitsAreRefused(t *testing.T, url string) {
+	proxy := postgrestest.NewProxy(t, url)
+	writer, reader := open(t, proxy.URL()), open(t, proxy.URL())
+	must(t, writer.Append(t.Context(), add("a", 0, "1", "2"))...)
+	wantLog(t, reader, "1", "2")
+	proxy.Cut()
+	wantLog(t, writer, "1", "2")
+
+	// The log goes back, and then another node brings it to the same length.
+	connect(t, url).run(`ALTER TABLE writ_events DISABLE TRIGGER USER; DELETE FROM writ_events WHERE version = 2`)
+	must(t, open(t, url).Append(t.Context(), add("a", 1, "another"))...)
+	proxy.Cut()
+	wantRefusal(t, writer.Append(t.Context(), add("a", 2, "3"))[0], "lost events")
+	_, err := reader.Head(t.Context())
+	wantRefusal(t, err, "lost events")
 }
 
 func eachSchemaHasItsOwnLog(t *testing.T, url string) {

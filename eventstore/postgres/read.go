@@ -70,6 +70,11 @@ func (s *Store) read(ctx context.Context, query func(context.Context, *pgx.Conn)
 		records, err = pgx.AppendRows([]eventstore.Stored(nil), rows, scanRecord)
 		return err
 	})
+	if err == nil && len(records) > 0 {
+		// A stream comes newest first, and the log newest last.
+		s.witness.saw(records[0])
+		s.witness.saw(records[len(records)-1])
+	}
 	return records, err
 }
 

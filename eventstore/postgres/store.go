@@ -41,6 +41,7 @@ type Store struct {
 	reading atomic.Int64 // Calls of ReadStream that are under way.
 	probes  probeQueue
 
+	witness   witness
 	head      watermark
 	listening sync.Once
 	listener  sync.WaitGroup

@@ -25,12 +25,15 @@ type ledger struct {
 	// attempts has each attempt as it last stood, and receipts every receipt.
 	attempts map[uuid.UUID]domain.Attempt
 	receipts map[string]bool
+	// sealedAt is by the clock of the node that sealed.
+	sealedAt map[uuid.UUID]time.Time
 }
 
 func newLedger(s *sim) *ledger {
 	return &ledger{
 		sim: s, hashes: map[string]domain.Digest{}, states: map[uuid.UUID]domain.Transaction{}, accounts: map[string]domain.Account{},
 		sessions: map[string]domain.Session{}, attempts: map[uuid.UUID]domain.Attempt{}, receipts: map[string]bool{},
+		sealedAt: map[uuid.UUID]time.Time{},
 	}
 }
 
@@ -66,6 +69,9 @@ func (l *ledger) addToTransaction(id uuid.UUID, entry domain.Entry) {
 	l.states[id], l.attempts[state.Latest().ID()] = state, state.Latest()
 	if !before.Exists() {
 		l.sim.tally["transactions"]++
+	}
+	if _, sealed := entry.Event.(*domain.Sealed); sealed {
+		l.sealedAt[state.Latest().ID()] = entry.At
 	}
 	if ending := domain.EndingOf(entry.Event); ending != nil {
 		l.receipts[ending.Receipt] = true

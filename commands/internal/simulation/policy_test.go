@@ -16,7 +16,7 @@ const (
 	// From askFrom on, a payment needs two approvals or the grant, and from denyFrom on it is denied.
 	askFrom, denyFrom = 100, 1000
 	// The budgets: an amount for everything, and a number of calls for each principal and window.
-	totalLimit, windowLimit, window = 6000, 20, 10 * time.Second
+	totalLimit, windowLimit, window = 3500, 12, 10 * time.Second
 	grantUses                       = 3
 )
 

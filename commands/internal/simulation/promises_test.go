@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
@@ -49,18 +50,14 @@ func (s *sim) checkEffect(tool string, dispatch commands.Dispatch) {
 		return
 	}
 	s.spend("total", o.Amount, totalLimit)
-	for _, charge := range logged.Seal.Charges {
-		if charge.Account.Budget == "pace" {
-			s.spend(charge.Account.Scope+" from "+charge.Account.From.String(), 1, windowLimit)
-		}
-	}
+	s.spend(logged.Claim.Principal.Name+" from "+s.log.sealedAt[dispatch.Attempt].Truncate(window).String(), 1, windowLimit)
 	switch {
 	case logged.Ruling.Grant != nil:
 		s.tally["granted effects"]++
 		s.spend("the grant", 1, grantUses)
 	case o.Amount >= askFrom:
 		s.tally["approved effects"]++
-		s.checkApproval(o, logged.Ask)
+		s.checkApproval(o, logged.Ask, s.log.sealedAt[dispatch.Attempt])
 	}
 }
 
@@ -70,12 +67,14 @@ func (s *sim) spend(what string, amount, limit int64) {
 	}
 }
 
-func (s *sim) checkApproval(o order, ask *domain.Ask) {
+func (s *sim) checkApproval(o order, ask *domain.Ask, sealedAt time.Time) {
 	if ask == nil || s.world.spentAsks[ask.Ask] {
 		s.broke(approvalCovers, "%s had no approval of its own", o.Ref)
 		return
 	}
-	s.world.spentAsks[ask.Ask] = true
+	if s.world.spentAsks[ask.Ask] = true; !sealedAt.Before(ask.OpenedAt.Add(askExpiry)) {
+		s.broke(approvalCovers, "%s was sealed after its ask had expired", o.Ref)
+	}
 	covering := 0
 	for _, amount := range s.world.votes[ask.Ask] {
 		if o.Amount <= amount {

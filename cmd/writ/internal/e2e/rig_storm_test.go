@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,11 +32,13 @@ const (
 default: allow
 principals:
   bot: {token_env: BOT_TOKEN, roles: [agent]}
-  ops: {token_env: OPS_TOKEN, roles: [operator, auditor]}
+  ops: {token_env: OPS_TOKEN, roles: [approver, operator, auditor]}
 tools:
   refund: {http: {url: "${PAYMENTS_URL}/refunds"}, timeout: 1s, key: args.order, retry_blocked: true}
 budgets:
   batch: {tools: [refund], amount: args.amount, limit: 20, per: args.batch}
+rules:
+  - {name: every-tenth, when: args.order.endsWith("7"), then: ask}
 `
 )
 
@@ -46,6 +50,8 @@ type storm struct {
 	random  *rand.Rand
 	sent    atomic.Int64
 	answers atomic.Int64
+	// unavailable counts the 503s, and approvals the asks that were accepted.
+	unavailable, approvals atomic.Int64
 
 	mu sync.Mutex
 	// acknowledged has, by order, the answers that came with a receipt.
@@ -98,6 +104,14 @@ func (s *storm) send(n, turn int) {
 	c := call{Tool: "refund", Arguments: fmt.Appendf(nil, `{"order":%q,"amount":1,"batch":%d}`, order, n/batchSize)}
 	for try := range 4 {
 		r := s.nodes[(turn+try)%len(s.nodes)].Load().http("bot").call(c)
+		if r.code == http.StatusServiceUnavailable {
+			s.unavailable.Add(1)
+		}
+		// Another node takes the approval, and then all race to resume the call.
+		if r.Status == domain.StatusPendingApproval &&
+			s.nodes[(turn+try+1)%len(s.nodes)].Load().http("ops").post("/v1/approvals/"+string(r.Approval.ID), `{"action":"accept"}`).code == http.StatusOK {
+			s.approvals.Add(1)
+		}
 		if r.Receipt == "" {
 			time.Sleep(10 * time.Millisecond)
 			continue
@@ -108,6 +122,12 @@ func (s *storm) send(n, turn int) {
 		s.answers.Add(1)
 		return
 	}
+}
+
+// untilTurnedAway lets a fault last until a caller has felt it.
+func (s *storm) untilTurnedAway() {
+	before := s.unavailable.Load()
+	eventually(s.t, "a 503", func() bool { return s.unavailable.Load() > before })
 }
 
 func (s *storm) anyNode() *server { return s.nodes[s.random.IntN(len(s.nodes))].Load() }
@@ -130,13 +150,15 @@ func (s *storm) audit(faults int) {
 	s.t.Helper()
 	ops, orders := s.nodes[0].Load().http("ops"), int(s.sent.Load()+1)/2
 	eventually(s.t, "every call to end", func() bool {
-		return strings.Contains(string(ops.get("/v1/transactions?status=in_flight").body), `"transactions":[]`)
+		return !slices.ContainsFunc([]string{"approved", "in_flight"}, func(status string) bool {
+			return !strings.Contains(string(ops.get("/v1/transactions?status="+status).body), `"transactions":[]`)
+		})
 	})
 	paid, charged, statuses := map[string]int{}, map[string]int64{}, map[domain.Status]int{}
 	for n := range orders {
 		order, batch := strconv.Itoa(n), strconv.Itoa(n/batchSize)
 		status := s.auditOrder(ops, order)
-		if statuses[status]++; status != domain.StatusBlocked && status != "" {
+		if statuses[status]++; status == domain.StatusExecuted || status == domain.StatusUnknown {
 			charged[batch]++
 		}
 		if paid[batch] += s.payments.timesPaid(order); paid[batch] > batchLimit {
@@ -144,7 +166,11 @@ func (s *storm) audit(faults int) {
 		}
 	}
 	eventually(s.t, "the budgets to match the ledger", func() bool { return budgetsShow(ops, charged) })
-	s.t.Logf("%d faults, %d orders, %d answers with a receipt; they ended as %v", faults, orders, s.answers.Load(), statuses)
+	s.t.Logf("%d faults, %d orders, %d approvals, %d answers with a receipt and %d with 503; the orders ended as %v",
+		faults, orders, s.approvals.Load(), s.answers.Load(), s.unavailable.Load(), statuses)
+	if s.unavailable.Load() == 0 || s.approvals.Load() == 0 || !slices.Contains(slices.Collect(maps.Values(charged)), batchLimit) {
+		s.t.Error("the storm must meet a failing store, an approval and a full budget, or it has tested too little")
+	}
 }
 
 // auditOrder gives no status for an order that never reached the log.
@@ -155,6 +181,9 @@ func (s *storm) auditOrder(ops httpDoor, order string) domain.Status {
 	mayHaveActed := got.Status == domain.StatusExecuted || got.Status == domain.StatusUnknown
 	if times > 1 || (times == 1 && (!mayHaveActed || !strings.Contains(events, "ActuationStarted"))) || (times == 0 && got.Status == domain.StatusExecuted) {
 		s.t.Errorf("order %s was paid %d times, and is %s", order, times, got.body)
+	}
+	if times > 0 && strings.HasSuffix(order, "7") && !strings.Contains(events, `"Approved"`) {
+		s.t.Errorf("order %s was paid with no approval", order)
 	}
 	if slices.ContainsFunc(s.acknowledged[order], func(r reply) bool { return !strings.Contains(events, r.Receipt) }) {
 		s.t.Errorf("the log has lost an answer to order %s: %s", order, events)

@@ -1,9 +1,6 @@
 package e2e_test
 
-import (
-	"testing"
-	"time"
-)
+import "testing"
 
 func TestTwoProcessesOnSQLiteKeepThePromisesInAStorm(t *testing.T) {
 	s := newSite(t, stormConfig)
@@ -12,7 +9,7 @@ func TestTwoProcessesOnSQLiteKeepThePromisesInAStorm(t *testing.T) {
 		for i := range st.nodes {
 			defer st.nodes[i].Load().limitFiles(0)()
 		}
-		time.Sleep(stormTimeout / 2)
+		st.untilTurnedAway()
 	}
 	st.rage(st.kill, st.freeze, fillDisk, st.kill)
 }

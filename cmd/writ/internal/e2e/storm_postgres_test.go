@@ -30,6 +30,8 @@ func TestThreeNodesOnPostgreSQLKeepThePromisesInAStorm(t *testing.T) {
 		for i := range st.nodes {
 			st.nodes[i].Load().http("bot").get("/readyz").hasCode(503)
 		}
+		st.nodes[0].Load().http("bot").call(refund("during the outage", 1)).hasCode(503)
+		st.unavailable.Add(1)
 		database.Start(t)
 	}
 	st.rage(st.kill, loseAnswer, st.freeze, deliverLate, crashDatabase, proxy.Cut, st.kill)
