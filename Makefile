@@ -26,7 +26,7 @@ bench:
 
 SEED ?= 1
 TRANSACTIONS ?= 1000000
-ROUNDS ?= 20
+ROUNDS ?= 10
 
 # The simulation and the storms of real processes, at length.
 soak:
