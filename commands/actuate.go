@@ -24,8 +24,8 @@ func (k *Kernel) Actuate(ctx context.Context, seal string) (Answer, error) {
 		return Answer{}, err
 	}
 	tool := current.Catalog.Tool(ctx, claims.Tool)
-	if !tool.runnable() {
-		return Answer{}, domain.Errorf(domain.ErrForbidden, "the sealed tool %s is not known here", claims.Tool)
+	if !tool.runnable() || tool.External {
+		return Answer{}, domain.Errorf(domain.ErrForbidden, "the sealed tool %s is not one that this Writ runs", claims.Tool)
 	}
 	owner := k.newOwner(current, tool)
 	defer func() { owner.unpin() }()
@@ -76,7 +76,10 @@ func (o *owner) start(t transaction, seal domain.SealClaims, binding domain.Dige
 	return t.do(domain.Start{Seal: seal, Binding: binding, Timeout: o.tool.timeout(), Owner: o.id})
 }
 
-// advance judges the attempt and, if that seals it, starts it in the same write.
+// advance judges the attempt and, if that seals it, starts it in the same write. An external one stays sealed.
 func (o *owner) advance(t transaction, c *candidate) error {
+	if c.tool != nil && c.tool.External {
+		return c.rule(t, nil)
+	}
 	return c.rule(t, func(sealed domain.Attempt) error { return o.start(t, sealed.SealClaims(), c.judge.Binding) })
 }

@@ -3,6 +3,8 @@ package commands
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 
 	"github.com/google/uuid"
 
@@ -32,8 +34,10 @@ type Dispatch struct {
 	Trace     domain.Trace
 	// MaxOutput is the most output that the actuator may keep, in bytes.
 	MaxOutput int
-	// Seal signs and returns the call's seal, a compact JWS. The fetch of an input has none, and gets "".
+	// Seal signs and returns the call's seal, a compact JWS. An input or a lookup has none, and gets "".
 	Seal func() string
+	// Facts gives what expressions may read about the call, for an actuator that shapes its request.
+	Facts func() (*domain.Facts, error)
 }
 
 // Outcome is what an actuator knows about a dispatch.
@@ -49,4 +53,28 @@ type Outcome struct {
 	Output []byte
 	// Artifacts are the links that the tool returned in place of content.
 	Artifacts []string
+	// Code is the HTTP or exit status, where Output is the whole answer that came with it.
+	Code int
+}
+
+func (o Outcome) succeeded() bool { return o.Status == domain.StatusExecuted && o.Failure == nil }
+
+// answered reports whether the other side gave a whole answer, if only an error.
+func (o Outcome) answered() bool {
+	return o.succeeded() || o.Code != 0 || o.Status == domain.StatusFailed && len(o.Output) > 0
+}
+
+func (o Outcome) cause() error {
+	if o.Failure == nil {
+		return errors.New("there was no answer")
+	}
+	return errors.New(o.Failure.Message)
+}
+
+// within drops an output that is too large.
+func (o Outcome) within(maxOutput int) Outcome {
+	if len(o.Output) > maxOutput {
+		o.Output, o.Failure = nil, domain.Fail(domain.ClassOutputTooLarge, fmt.Sprintf("the tool's output is larger than %d bytes", maxOutput))
+	}
+	return o
 }

@@ -100,13 +100,15 @@ func (s *submission) undecided(t transaction) bool {
 }
 
 func (k *Kernel) recordRepeat(id uuid.UUID, event domain.Event) {
-	k.recordAfterwards("a resubmission", func(ctx context.Context) error {
-		return k.journal.Run(ctx, func(u *journal.Unit) error {
-			repeats, err := journal.Open[domain.Trail](u, domain.RepeatStream(id), 1)
-			if err == nil {
-				repeats.Emit(event)
-			}
-			return err
-		})
+	k.recordAfterwards("a resubmission", func(ctx context.Context) error { return k.addToTrail(ctx, domain.RepeatStream(id), event) })
+}
+
+func (k *Kernel) addToTrail(ctx context.Context, stream string, event domain.Event) error {
+	return k.journal.Run(ctx, func(u *journal.Unit) error {
+		trail, err := journal.Open[domain.Trail](u, stream, 1)
+		if err == nil {
+			trail.Emit(event)
+		}
+		return err
 	})
 }

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,7 +66,7 @@ func (a *actuation) send(ctx context.Context) (outcome Outcome) {
 			outcome = Outcome{Status: domain.StatusUnknown, Failure: domain.Fail(domain.ClassExecution, fmt.Sprint("the tool panicked: ", cause))}
 		}
 	}()
-	attempt, maxOutput := a.started.Current(), cmp.Or(a.tool.MaxOutput, defaultMaxOutput)
+	attempt, maxOutput := a.started.Current(), a.tool.maxOutput()
 	outcome = a.tool.Actuator.Actuate(ctx, Dispatch{
 		Transaction: a.started.ID(),
 		Attempt:     attempt.ID(),
@@ -75,10 +74,11 @@ func (a *actuation) send(ctx context.Context) (outcome Outcome) {
 		Trace:       attempt.Trace(),
 		MaxOutput:   maxOutput,
 		Seal:        func() string { return a.kernel.signer.seal(attempt.SealClaims()) },
+		Facts:       func() (*domain.Facts, error) { return attempt.Facts(a.kernel.now()) },
 	})
 	switch {
 	case len(outcome.Output) > maxOutput:
-		outcome.Output, outcome.Failure = nil, domain.Fail(domain.ClassOutputTooLarge, fmt.Sprintf("the tool's output is larger than %d bytes", maxOutput))
+		outcome = outcome.within(maxOutput)
 	case ctx.Err() != nil && !outcome.Status.Settled():
 		outcome.Failure = interruption(ctx, "the call may have acted")
 	case ctx.Err() != nil && outcome.Failure != nil && outcome.Status == domain.StatusBlocked && cancelled(ctx):

@@ -21,8 +21,8 @@ type candidate struct {
 }
 
 // examine runs the checks that come before the rules: unknown tool, version, schema.
-func (s *setup) examine(ctx context.Context, phase domain.Phase, name, version string, arguments domain.Arguments) (candidate, error) {
-	c := candidate{setup: s, tool: s.toolFor(ctx, phase, name), judge: domain.Judge{
+func (s *setup) examine(ctx context.Context, tool *Tool, name, version string, arguments domain.Arguments) (candidate, error) {
+	c := candidate{setup: s, tool: tool, judge: domain.Judge{
 		Policy: &s.Policy, PolicyDigest: s.policyDigest, Tool: domain.ToolRef{Name: name}, Arguments: arguments,
 	}}
 	if c.tool == nil && ctx.Err() != nil {
@@ -52,7 +52,7 @@ func (s *setup) reexamine(ctx context.Context, attempt domain.Attempt) (candidat
 	if err != nil {
 		return candidate{}, err
 	}
-	return s.examine(ctx, attempt.Claim.Phase, attempt.Claim.Tool.Name, attempt.Claim.WantVersion, arguments)
+	return s.examine(ctx, s.toolFor(ctx, attempt.Claim.Phase, attempt.Claim.Tool.Name), attempt.Claim.Tool.Name, attempt.Claim.WantVersion, arguments)
 }
 
 // submission is a call with its place in the log worked out.
@@ -75,7 +75,12 @@ func (k *Kernel) prepare(ctx context.Context, call *domain.Call) (*submission, e
 	if err := call.Check(); err != nil {
 		return nil, err
 	}
-	examined, err := current.examine(ctx, call.Phase, call.Tool, call.Version, call.Arguments)
+	tool := current.toolFor(ctx, call.Phase, call.Tool)
+	var abnormal error
+	if tool != nil && tool.Normalize != nil {
+		call.Arguments, abnormal = tool.Normalize.Normalize(&domain.Facts{Arguments: call.Arguments})
+	}
+	examined, err := current.examine(ctx, tool, call.Tool, call.Version, call.Arguments)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +91,9 @@ func (k *Kernel) prepare(ctx context.Context, call *domain.Call) (*submission, e
 	}
 	if s.tool != nil {
 		s.claim.Timeout, s.claim.Retry = s.tool.timeout(), call.Retry || s.tool.RetryBlocked
+		s.refuse(abnormal)
 		s.computeKey()
+		s.refuse(s.tool.CheckKey(s.claim.Key))
 	}
 	switch {
 	case s.claim.Key != "":
@@ -106,11 +113,16 @@ func (s *submission) computeKey() {
 	key, err := domain.KeyBy(s.tool.Key, s.facts())
 	if err != nil {
 		key = ""
-		if s.judge.Unfit == nil {
-			s.judge.Unfit = domain.Fail(domain.ClassInvalidArguments, err.Error())
-		}
 	}
 	s.claim.Key = key
+	s.refuse(err)
+}
+
+// refuse makes an error the call's invalid_arguments, unless an earlier check has failed.
+func (s *submission) refuse(err error) {
+	if err != nil && s.judge.Unfit == nil {
+		s.judge.Unfit = domain.Fail(domain.ClassInvalidArguments, err.Error())
+	}
 }
 
 func (s *submission) facts() *domain.Facts { return s.claim.Facts(s.setup.now()) }

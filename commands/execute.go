@@ -11,7 +11,7 @@ import (
 type Request struct {
 	domain.Call
 	// Wait holds the request for up to this long while the call waits for
-	// approval, or runs for another request.
+	// approval, runs for another request, or is being looked up.
 	Wait time.Duration
 	// HoldDelivery is for doors, which call Kernel.Delivered themselves once they
 	// have flushed the answer. Otherwise returning the answer delivers it.
@@ -20,6 +20,8 @@ type Request struct {
 
 // Execute takes a call as far as it can go: it claims, judges, seals and starts
 // it in one append, runs the tool, and records the outcome in a second.
+//
+// The call of an external tool ends sealed, with its seal in the answer.
 //
 // A refusal is an answer, not an error. An error means that no tool ran for this
 // request, except the context's own (a caller that leaves does not stop a call,
@@ -61,12 +63,13 @@ func (k *Kernel) execute(ctx context.Context, request *Request) (Answer, error) 
 		answer, err = k.hold(ctx, request.Principal, answer, request.Wait-time.Since(arrived))
 	}
 	if err == nil {
+		answer = k.awaitLookup(ctx, answer, request.Wait-time.Since(arrived))
 		err = k.carryLabels(ctx, s, answer)
 	}
 	if err != nil {
 		return Answer{}, err
 	}
-	return answer, nil
+	return k.withSeal(answer, request.Principal), nil
 }
 
 // resumes reports whether the submission is to take up an approved or deferred call. A

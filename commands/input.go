@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,11 +15,8 @@ import (
 	"github.com/writ-kernel/writ/domain"
 )
 
-const (
-	defaultInputTimeout = 5 * time.Second
-	// maxInputBytes keeps small what every decision's event has to hold.
-	maxInputBytes = 64 << 10
-)
+// maxInputBytes keeps small what every decision's event has to hold.
+const maxInputBytes = 64 << 10
 
 // Input is a fact that Writ fetches for itself, afresh for every decision that may read it.
 type Input struct {
@@ -140,11 +136,14 @@ func (s *setup) read(ctx context.Context, name string, facts *domain.Facts, trac
 	}
 	input := &s.Inputs[i]
 	reading = domain.Reading{At: s.now(), MaxAge: input.MaxAge}
-	answer, err := s.ask(ctx, input, facts, trace)
+	answer, err := s.ask(ctx, source{input.Actuator, input.Tool, input.Arguments, input.Timeout, maxInputBytes}, facts, trace)
 	if err != nil {
 		return reading, err
 	}
-	if reading.Value, _ = domain.NewOutput(answer, nil); input.Value != nil {
+	if !answer.succeeded() {
+		return reading, answer.cause()
+	}
+	if reading.Value, _ = domain.NewOutput(answer.Output, nil); input.Value != nil {
 		var asOf time.Time
 		if reading.Value, asOf, err = input.Value(reading.Value); err != nil {
 			return reading, err
@@ -159,37 +158,4 @@ func (s *setup) read(ctx context.Context, name string, facts *domain.Facts, trac
 	}
 	_, err = domain.ParseJSON(reading.Value, domain.MaxNesting)
 	return reading, err
-}
-
-func (s *setup) ask(ctx context.Context, input *Input, facts *domain.Facts, trace domain.Trace) (_ []byte, err error) {
-	timeout := cmp.Or(input.Timeout, defaultInputTimeout)
-	ctx, stop := context.WithTimeout(ctx, timeout)
-	defer stop()
-	actuator, arguments := input.Actuator, json.RawMessage("{}")
-	if actuator == nil {
-		tool := s.Catalog.Tool(ctx, input.Tool)
-		if !tool.runnable() || !tool.ref().ReadOnly() {
-			return nil, fmt.Errorf("no read-only tool %s is to be had", input.Tool)
-		}
-		actuator = tool.Actuator
-	}
-	if input.Arguments != nil {
-		if arguments, err = input.Arguments(facts); err != nil {
-			return nil, err
-		}
-	}
-	outcome := actuator.Actuate(ctx, Dispatch{
-		Transaction: uuid.New(), Attempt: uuid.New(), Arguments: arguments, Trace: trace,
-		MaxOutput: maxInputBytes, Seal: func() string { return "" },
-	})
-	switch {
-	case outcome.Status == domain.StatusExecuted && outcome.Failure == nil && len(outcome.Output) <= maxInputBytes:
-		return outcome.Output, nil
-	case ctx.Err() != nil:
-		return nil, fmt.Errorf("no answer within %s", timeout)
-	case outcome.Failure != nil:
-		return nil, errors.New(outcome.Failure.Message)
-	default:
-		return nil, fmt.Errorf("no answer of at most %d bytes", maxInputBytes)
-	}
 }

@@ -29,7 +29,8 @@ var (
 	// context. A context that ends for any other reason only stops the waiting.
 	ErrCancelled = errors.New("the call was cancelled")
 
-	errStopping = fmt.Errorf("%w: Writ is stopping", ErrUnavailable)
+	errStopping     = fmt.Errorf("%w: Writ is stopping", ErrUnavailable)
+	errUnconfigured = fmt.Errorf("%w: the kernel is not configured", ErrUnavailable)
 )
 
 // Options are what a kernel is made of.

@@ -29,7 +29,7 @@ func (k *Kernel) Transaction(ctx context.Context, reader domain.Principal, id uu
 // History is the stored events of one transaction.
 type History struct {
 	Events []eventstore.Stored
-	// Repeats are the latest resubmissions and key conflicts. They name other
+	// Repeats are the latest resubmissions, key conflicts and refused seals. They name other
 	// principals, so only operators and auditors get them.
 	Repeats []eventstore.Stored
 }

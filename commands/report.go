@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
 )
@@ -15,21 +17,25 @@ const (
 	maxReportPause   = 10 * time.Second
 )
 
+// reportOf also gives the whole result, of which the report has what the log keeps.
+func reportOf(owner uuid.UUID, outcome Outcome) (*domain.Report, json.RawMessage) {
+	result, kept := domain.NewOutput(outcome.Output, outcome.Artifacts)
+	report := &domain.Report{Owner: owner, Status: outcome.Status, Output: kept}
+	if outcome.Failure != nil {
+		report.Failure = domain.Fail(outcome.Failure.Class, outcome.Failure.Message)
+	}
+	return report, result
+}
+
 // report records the outcome. While the store fails the caller is told "unknown",
 // and the owner keeps trying, since only it knows what happened.
 func (a *actuation) report(outcome Outcome) {
 	k := a.kernel
-	result, kept := domain.NewOutput(outcome.Output, outcome.Artifacts)
-	report := &domain.Report{Owner: a.id, Status: outcome.Status, Output: kept}
-	if outcome.Failure != nil {
-		report.Failure = domain.Fail(outcome.Failure.Class, outcome.Failure.Message)
+	report, result := reportOf(a.id, outcome)
+	record := func() (domain.Transaction, error) {
+		return k.record(context.Background(), a.setup, a.started.Current(), report, result)
 	}
-	state, err := a.record(report, result)
-	if errors.Is(err, eventstore.ErrTooLarge) {
-		// The log keeps digest and size, as for any result that is too large to replay.
-		report.Output.Result = nil
-		state, err = a.record(report, result)
-	}
+	state, err := record()
 	if err == nil {
 		answer := answerOf(state)
 		if attempt := state.Current(); attempt.OwnedBy(a.id) && attempt.Output().Omitted() {
@@ -45,7 +51,7 @@ func (a *actuation) report(outcome Outcome) {
 		case <-k.draining:
 		case <-time.After(pause):
 		}
-		if _, err = a.record(report, result); err != nil && k.stopping() {
+		if _, err = record(); err != nil && k.stopping() {
 			k.unstored.Add(1)
 			return
 		}
@@ -53,27 +59,25 @@ func (a *actuation) report(outcome Outcome) {
 }
 
 // record writes the result's labels, then the outcome, then the settlements.
-func (a *actuation) record(report *domain.Report, result json.RawMessage) (domain.Transaction, error) {
-	ctx, attempt := context.Background(), a.started.Current()
+func (k *Kernel) record(ctx context.Context, s *setup, attempt domain.Attempt, report *domain.Report, result json.RawMessage) (state domain.Transaction, err error) {
 	// Only these two classes of failure can have the tool's own words.
 	var complaint string
 	if failure := report.Failure; failure != nil && (failure.Class == domain.ClassExecution || failure.Class == domain.ClassRejected) {
 		complaint = failure.Message
 	}
 	answered := len(result)+len(complaint) > 0 || report.Status == domain.StatusExecuted || report.Status == domain.StatusFailed
-	if report.Review == nil && answered && !attempt.Claim.Phase.JudgesContent() && a.setup.Policy.Reviews(attempt.Tool.Name) {
-		var err error
-		if report.Review, err = a.review(ctx, result, complaint); err != nil {
-			return domain.Transaction{}, err
+	if report.Review == nil && answered && !attempt.Claim.Phase.JudgesContent() && s.Policy.Reviews(attempt.Tool.Name) {
+		if report.Review, err = k.review(ctx, s, attempt, result, complaint); err != nil {
+			return state, err
 		}
 	}
-	return a.kernel.update(ctx, a.started.ID(), func(t transaction) error {
+	write := func(t transaction) error {
 		events, err := t.State().Decide(*report, t.unit.Now())
 		if err != nil || len(events) == 0 {
 			return err
 		}
 		if report.Review != nil {
-			if err := a.kernel.writeLabels(t.unit, a.setup, attempt.Session(), attempt.Claim.Transaction, report.Review.Sets); err != nil {
+			if err := k.writeLabels(t.unit, s, attempt.Session(), attempt.Claim.Transaction, report.Review.Sets); err != nil {
 				return err
 			}
 		}
@@ -85,27 +89,32 @@ func (a *actuation) record(report *domain.Report, result json.RawMessage) (domai
 		}
 		t.emit(events)
 		return nil
-	})
+	}
+	if state, err = k.update(ctx, attempt.Claim.Transaction, write); errors.Is(err, eventstore.ErrTooLarge) {
+		// The log keeps digest and size, as for any result that is too large to replay.
+		report.Output.Result = nil
+		return k.update(ctx, attempt.Claim.Transaction, write)
+	}
+	return state, err
 }
 
 // review judges the result outside any stream's turn, since it may be large. It is
 // done once, or a repeated report would read the labels that it wrote itself.
-func (a *actuation) review(ctx context.Context, result json.RawMessage, complaint string) (*domain.Ruling, error) {
-	attempt, policy := a.started.Current(), &a.setup.Policy
-	review := domain.Review{Policy: policy, PolicyDigest: a.setup.policyDigest, Result: result, Complaint: complaint}
-	if names := policy.InputsFor(domain.PhaseToolResult, attempt.Tool.Name); len(names) > 0 {
-		facts, err := review.Facts(attempt, a.kernel.now())
+func (k *Kernel) review(ctx context.Context, s *setup, attempt domain.Attempt, result json.RawMessage, complaint string) (*domain.Ruling, error) {
+	review := domain.Review{Policy: &s.Policy, PolicyDigest: s.policyDigest, Result: result, Complaint: complaint}
+	if names := s.Policy.InputsFor(domain.PhaseToolResult, attempt.Tool.Name); len(names) > 0 {
+		facts, err := review.Facts(attempt, k.now())
 		if err != nil {
 			return review.Withhold(err), nil
 		}
 		facts.Labels = nil
-		review.Inputs = a.setup.fetch(ctx, names, facts, attempt.Trace())
+		review.Inputs = s.fetch(ctx, names, facts, attempt.Trace())
 	}
-	if len(policy.Labels) > 0 {
+	if len(s.Policy.Labels) > 0 {
 		var err error
-		if review.Written, err = a.kernel.writtenLabels(ctx, attempt.Session()); err != nil {
+		if review.Written, err = k.writtenLabels(ctx, attempt.Session()); err != nil {
 			return nil, err
 		}
 	}
-	return review.Rule(attempt, a.kernel.now()), nil
+	return review.Rule(attempt, k.now()), nil
 }

@@ -85,6 +85,18 @@ func (b *backlog) Due(_ context.Context, now time.Time) (due []uuid.UUID, _ erro
 	return due, nil
 }
 
+func (b *backlog) Unknown(context.Context) (ids []uuid.UUID, _ error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.catchUp()
+	for id, state := range b.states {
+		if state.Status() == unknown {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
 func (b *backlog) Held(context.Context) (map[uuid.UUID][]string, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -26,11 +26,14 @@ type Backlog interface {
 	Due(ctx context.Context, now time.Time) ([]uuid.UUID, error)
 	// Held lists, by transaction, the streams that have a hold which its status no longer accounts for.
 	Held(ctx context.Context) (map[uuid.UUID][]string, error)
+	// Unknown lists the transactions that are unknown.
+	Unknown(ctx context.Context) ([]uuid.UUID, error)
 }
 
 // Serve does the work that no request asks for, until the context ends or the
 // kernel drains: it resumes approved calls, expires asks and seals, recovers
-// attempts whose owners died, and settles the holds that they left. Any number of processes may serve one log.
+// attempts whose owners died, settles the holds that they left, and looks up
+// unknown calls. Any number of processes may serve one log.
 func (k *Kernel) Serve(ctx context.Context, backlog Backlog) {
 	s := sweeper{kernel: k, slots: make(chan struct{}, maxTending)}
 	defer s.looks.Wait()
@@ -39,6 +42,7 @@ func (k *Kernel) Serve(ctx context.Context, backlog Backlog) {
 	s.looks.Go(func() {
 		k.repeat(ctx, tidyInterval, nil, "could not settle holds or check the keys", func() error { return k.tidy(ctx, backlog) })
 	})
+	s.looks.Go(func() { k.inquire(ctx, backlog) })
 	k.repeat(ctx, sweepInterval, k.nudge, "could not list open transactions", func() error {
 		due, err := backlog.Due(ctx, k.now())
 		if err == nil {

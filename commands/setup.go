@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -85,7 +84,7 @@ func (k *Kernel) configured() (*setup, error) {
 	case k.stopping():
 		return nil, errStopping
 	case current == nil:
-		return nil, fmt.Errorf("%w: the kernel is not configured", ErrUnavailable)
+		return nil, errUnconfigured
 	default:
 		return current, nil
 	}

@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/go-jose/go-jose/v4"
+	"github.com/google/uuid"
 
 	"github.com/writ-kernel/writ/domain"
 )
@@ -76,4 +78,14 @@ func (s *signer) readSeal(token string) (claims domain.SealClaims, err error) {
 		return claims, forged
 	}
 	return claims, nil
+}
+
+// transactionNamedBy reads a token that may be forged, so its word is good only for filing a refusal.
+func transactionNamedBy(token string) uuid.UUID {
+	_, rest, _ := strings.Cut(token, ".")
+	encoded, _, _ := strings.Cut(rest, ".")
+	payload, _ := base64.RawURLEncoding.DecodeString(encoded)
+	var claims domain.SealClaims
+	_ = json.Unmarshal(payload, &claims)
+	return claims.Transaction
 }

@@ -16,6 +16,8 @@ type vigil struct {
 	// yields leaves an approved call to a request that waits for it in this
 	// process, which so gets the tool's whole result.
 	yields bool
+	// waiter is whose request the vigil is kept for, if anyone's.
+	waiter *domain.Principal
 	// seen is the attempt in flight, and since when by this process's monotonic clock.
 	seen  domain.Abandon
 	since time.Time
@@ -38,15 +40,17 @@ func (k *Kernel) tend(ctx context.Context, v *vigil) (tended, error) {
 	if err != nil {
 		return tended{}, err
 	}
-	switch {
-	case state.Status() == domain.StatusInFlight:
+	switch attempt := state.Current(); {
+	case attempt.Status == domain.StatusInFlight:
 		return k.recover(ctx, v, state)
-	case !state.Current().Resumable():
+	case attempt.Collectable() && v.waiter != nil && v.waiter.Name == attempt.Claim.Principal.Name && v.waiter.Has(domain.RoleAgent):
+		return k.resume(ctx, state, v.waiter)
+	case !attempt.Resumable():
 		return k.untilExpiry(state), nil
 	case v.yields && k.watcher.Watched(domain.TransactionStream(v.id)):
 		return tended{state: state, yielded: true}, nil
 	default:
-		return k.resume(ctx, state)
+		return k.resume(ctx, state, nil)
 	}
 }
 
@@ -74,7 +78,7 @@ func (k *Kernel) recover(ctx context.Context, v *vigil, state domain.Transaction
 
 // resume judges an approved call again and runs it, if this process has the very
 // tool that was approved. Of several that do, the stream version picks one.
-func (k *Kernel) resume(ctx context.Context, state domain.Transaction) (tended, error) {
+func (k *Kernel) resume(ctx context.Context, state domain.Transaction, caller *domain.Principal) (tended, error) {
 	// Counted first, or Drain could return between the check for it and the dispatch.
 	k.begin()
 	defer k.end()
@@ -90,6 +94,7 @@ func (k *Kernel) resume(ctx context.Context, state domain.Transaction) (tended, 
 	if err != nil || !c.tool.runnable() {
 		return k.untilExpiry(state), err
 	}
+	c.judge.Caller = caller
 	owner := k.newOwner(current, c.tool)
 	defer func() { owner.unpin() }()
 	err = k.journal.Run(ctx, func(u *journal.Unit) error {
@@ -97,7 +102,7 @@ func (k *Kernel) resume(ctx context.Context, state domain.Transaction) (tended, 
 		if err != nil {
 			return err
 		}
-		if attempt := t.State().Current(); attempt.Resumable() && attempt.Ask.Ask == approved.Ask.Ask {
+		if attempt := t.State().Current(); attempt.Status == domain.StatusApproved && attempt.Ask.Ask == approved.Ask.Ask {
 			err = owner.advance(t, &c)
 		}
 		state = t.State()

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/writ-kernel/writ/domain"
@@ -29,12 +32,24 @@ type Tool struct {
 	MaxOutput int
 	// Key computes a call's key, and outranks one from the caller. It may be nil.
 	Key domain.Expr[string]
+	// KeyedByArguments tells callers that Key reads nothing else of a call, so that repeating one does nothing more.
+	KeyedByArguments bool
+	// NeedsKey refuses a call with no key, and KeyPattern one whose key it does not match.
+	NeedsKey   bool
+	KeyPattern *regexp.Regexp
+	// Normalize rewrites a call's arguments before anything else reads them.
+	Normalize domain.Spellings
 	// RetryBlocked gives a blocked transaction a new attempt on every resubmission.
 	RetryBlocked bool
 	Terms        domain.Terms
 	// Actuator is nil while the tool is out of reach. Its keys still lead to their
 	// transactions; new calls are refused, and approved ones wait.
 	Actuator Actuator
+	// External stands in for an Actuator: the caller gets the seal, and an outside executor redeems it.
+	// With SelfExecute that may be the caller itself.
+	External, SelfExecute bool
+	// Lookup, if set, reconciles the tool's unknown calls.
+	Lookup *Lookup
 	// Native is the tool's definition in its own protocol, such as an MCP tool
 	// object, for a door that speaks the same one.
 	Native json.RawMessage
@@ -51,19 +66,35 @@ type Catalog interface {
 
 func (t *Tool) ref() domain.ToolRef {
 	ref := domain.ToolRef{Name: t.Name, Version: t.Version, Effect: cmp.Or(t.Effect, domain.EffectWrite)}
-	if t.runnable() {
-		ref.Actuator, _ = t.Actuator.Destination()
-	}
+	ref.Actuator, _ = t.destination()
 	return ref
 }
 
-func (t *Tool) runnable() bool { return t != nil && t.Actuator != nil }
+func (t *Tool) destination() (kind, address string) {
+	switch {
+	case t.External:
+		return domain.ActuatorExternal, ""
+	case t.Actuator == nil:
+		return "", ""
+	default:
+		return t.Actuator.Destination()
+	}
+}
+
+func (t *Tool) runnable() bool { return t != nil && (t.Actuator != nil || t.External) }
+
+func (t *Tool) maxOutput() int {
+	if t == nil || t.MaxOutput == 0 {
+		return defaultMaxOutput
+	}
+	return t.MaxOutput
+}
 
 func (t *Tool) timeout() time.Duration { return cmp.Or(t.Timeout, defaultTimeout) }
 
 // binding digests what an ask and a seal hold the tool to: its definition and destination.
 func (t *Tool) binding() domain.Digest {
-	_, address := t.Actuator.Destination()
+	_, address := t.destination()
 	return domain.Binding(t.ref(), t.Description, t.Schema, address)
 }
 
@@ -72,4 +103,16 @@ func (t *Tool) validate(arguments domain.Arguments) error {
 		return nil
 	}
 	return t.Validate(arguments)
+}
+
+// CheckKey holds a call's key, which may be empty, to the tool's demands.
+func (t *Tool) CheckKey(key string) error {
+	switch {
+	case key == "" && t.NeedsKey:
+		return errors.New("this tool needs a key that stays the same on every retry: send it as key, or over MCP as _meta writ/key")
+	case key != "" && t.KeyPattern != nil && !t.KeyPattern.MatchString(key):
+		return fmt.Errorf("the key %q does not match %s", key, t.KeyPattern)
+	default:
+		return nil
+	}
 }

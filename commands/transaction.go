@@ -22,7 +22,7 @@ type Answer struct {
 	// Result is the tool's whole answer for the caller that ran it, and for any
 	// other what the log keeps.
 	Result json.RawMessage
-	// Seal is set by Kernel.Seal.
+	// Seal is set by Kernel.Seal, and for the caller of an external tool while its call is sealed.
 	Seal string
 }
 

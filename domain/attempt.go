@@ -21,6 +21,8 @@ type Attempt struct {
 	Start      *ActuationStarted
 	Outcome    *OutcomeRecorded
 	Reconciled *Reconciled
+	// Evidence is from the latest lookup on record.
+	Evidence *Evidence
 	// Ending holds the latest receipt.
 	Ending *Ending
 	// Contradicted means that an owner's late report disagrees with a reconciliation.
@@ -32,6 +34,8 @@ type Attempt struct {
 	granted json.RawMessage
 	// fenced are the holds that the latest fence voided.
 	fenced []uuid.UUID
+	// lookups counts the LookedUp events.
+	lookups int
 }
 
 // ID is the attempt's random id.
@@ -67,10 +71,31 @@ func (a Attempt) AwaitsAsk() bool {
 
 // Output is what the log keeps of the tool's answer, unless a reconciliation overruled it.
 func (a Attempt) Output() Output {
-	if a.Outcome == nil || a.Outcome.Status != a.Status {
+	switch {
+	case a.found():
+		return a.Reconciled.Output
+	case a.Outcome == nil || a.Outcome.Status != a.Status:
 		return Output{}
+	default:
+		return a.Outcome.Output
 	}
-	return a.Outcome.Output
+}
+
+// Review is what the rules of the tool_result phase decided on the attempt's result, or nil.
+func (a Attempt) Review() *Ruling {
+	switch {
+	case a.found():
+		return a.Reconciled.Review
+	case a.Outcome == nil:
+		return nil
+	default:
+		return a.Outcome.Review
+	}
+}
+
+// found reports whether the attempt's result is a lookup's, for want of the tool's own.
+func (a Attempt) found() bool {
+	return a.Status == StatusExecuted && a.Reconciled != nil && a.Reconciled.Evidence != nil && (a.Outcome == nil || a.Outcome.Status != StatusExecuted)
 }
 
 // ExpiresAt is when a waiting attempt runs out, and the zero time for any other.
@@ -112,10 +137,10 @@ func (a Attempt) canTake(event Event) bool {
 	switch event.(type) {
 	case *Approved, *Declined, *Elicited:
 		return a.Ask != nil
-	case *ActuationStarted, *OutcomeRecorded:
+	case *ActuationStarted, *OutcomeRecorded, *LookedUp:
 		return a.Seal != nil
 	case *Reconciled:
-		return a.Failure != nil
+		return a.Failure != nil && a.Seal != nil
 	default:
 		return a.Claim != nil
 	}
@@ -161,15 +186,24 @@ func (a Attempt) evolve(entry Entry) Attempt {
 		a.hear(e)
 	case *Abandoned:
 		a.Status, a.Failure = e.Status, &e.Failure
+	case *LookedUp:
+		a.Evidence, a.lookups = &e.Evidence, a.lookups+1
 	case *Reconciled:
-		a.Status, a.Reconciled = e.Status, e
-		if e.Status == StatusExecuted {
-			a.Failure = nil
-		} else {
-			a.Failure = Fail(a.Failure.Class, withComment(e.By+" found that the call did not run", e.Note))
-		}
+		a.reconcile(e)
 	}
 	return a
+}
+
+func (a *Attempt) reconcile(e *Reconciled) {
+	a.Status, a.Reconciled, a.Evidence = e.Status, e, e.Evidence
+	switch {
+	case e.Status == StatusExecuted:
+		a.Failure = e.Failure
+	case e.Evidence != nil:
+		a.Failure = Fail(a.Failure.Class, "the tool's lookup found that the call did not run")
+	default:
+		a.Failure = Fail(a.Failure.Class, withComment(e.By+" found that the call did not run", e.Note))
+	}
 }
 
 func (a *Attempt) rule(ruling *Ruling) {

@@ -17,6 +17,14 @@ type Start struct {
 }
 
 func (c Start) decide(t Transaction, now time.Time) ([]Event, error) {
+	started, err := c.start(t, now)
+	if err != nil {
+		return nil, err
+	}
+	return []Event{started}, nil
+}
+
+func (c Start) start(t Transaction, now time.Time) (*ActuationStarted, error) {
 	attempt := t.latest
 	switch {
 	case attempt.Seal == nil || c.Seal != attempt.SealClaims():
@@ -31,7 +39,7 @@ func (c Start) decide(t Transaction, now time.Time) ([]Event, error) {
 		return nil, Errorf(ErrForbidden, "an earlier attempt under this key turned out to have run")
 	}
 	timeout := attempt.Claim.Context.cut(now.Add(c.Timeout)).Sub(now)
-	return []Event{&ActuationStarted{Owner: c.Owner, Timeout: max(timeout, 0)}}, nil
+	return &ActuationStarted{Owner: c.Owner, Timeout: max(timeout, 0)}, nil
 }
 
 // Report records what a dispatch did. Only its owner may, once, however late.
@@ -51,21 +59,19 @@ func (c Report) decide(t Transaction, _ time.Time) ([]Event, error) { //nolint:u
 	if i < 0 {
 		return nil, nil
 	}
+	return []Event{c.outcome(attempts[i])}, nil
+}
+
+func (c Report) outcome(attempt Attempt) *OutcomeRecorded {
 	status, failure := c.Status, c.Failure
 	if !status.Settled() {
-		status = attempts[i].statusInDoubt()
+		status = attempt.statusInDoubt()
 	}
 	if failure == nil && status != StatusExecuted {
 		failure = Fail(ClassExecution, "the tool gave no cause")
 	}
-	output := c.Output
-	if c.Review != nil && c.Review.Verdict == VerdictDeny {
-		// The tool's own message goes too, since it may quote the output, and so does
-		// the digest, from which a short output can be guessed.
-		output = Output{Size: output.Size, Withheld: true}
-		failure = Fail(ClassDenied, "the result is withheld: "+c.Review.Reason)
-	}
-	return []Event{&OutcomeRecorded{Status: status, Failure: failure, Output: output, Review: c.Review, Ending: attempts[i].ending()}}, nil
+	output, failure := c.Review.pass(c.Output, failure)
+	return &OutcomeRecorded{Status: status, Failure: failure, Output: output, Review: c.Review, Ending: attempt.ending()}
 }
 
 // OwnedBy reports whether this owner started the attempt's dispatch.

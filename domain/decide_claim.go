@@ -34,7 +34,9 @@ func (c Claim) decide(t Transaction, _ time.Time) ([]Event, error) {
 		if current.unheard() {
 			unheard++
 		}
-		return []Event{c.event(unheard)}, nil
+		claimed := c.event(unheard)
+		claimed.AfterRedemption = current.Claim.AfterRedemption || current.Executor() != ""
+		return []Event{claimed}, nil
 	case current.retryable() && current.admit(c.Call.Arguments) != nil:
 		return nil, Errorf(ErrKeyConflict, "this key was used for a different call, which changed nothing; send this one with retry to use the key again")
 	default:

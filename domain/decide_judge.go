@@ -1,14 +1,14 @@
 package domain
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
 )
 
-// sealLifetime is how long a seal can wait to be used.
-const sealLifetime = time.Minute
+const defaultSealLifetime = time.Minute
 
 // Judge decides an attempt that is freshly claimed, approved or deferred: it is
 // refused, deferred, put to people, or sealed.
@@ -67,7 +67,10 @@ func (j Judge) decide(t Transaction, now time.Time) ([]Event, error) {
 			Redeem: j.Terms.Redeem, MayShrink: j.Terms.MayShrink, ExpiresAt: attempt.Claim.Context.cut(now.Add(w.expires)),
 		}}, nil
 	}
-	sealed := &Sealed{Ruling: w.Ruling, Binding: j.Binding, Input: w.arguments.digest, Charges: w.Charges, ExpiresAt: now.Add(sealLifetime)}
+	sealed := &Sealed{Ruling: w.Ruling, Binding: j.Binding, Input: w.arguments.digest, Charges: w.Charges, ExpiresAt: now.Add(cmp.Or(j.Terms.SealLifetime, defaultSealLifetime))}
+	if j.Tool.Actuator == ActuatorExternal {
+		sealed.ExpiresAt = attempt.Claim.Context.cut(sealed.ExpiresAt)
+	}
 	if len(w.Charges)+len(w.Ruling.Sets) > 0 {
 		sealed.Hold = j.Random
 	}

@@ -45,6 +45,8 @@ type Decision struct {
 	Rules []string `json:"rules"`
 	// Reason has "name: reason" for each rule.
 	Reason string `json:"reason"`
+	// Controls are those of the rules, once each, unless the verdict is allow.
+	Controls []string `json:"controls,omitempty"`
 }
 
 // Judgement is a decision and what follows from it.
@@ -132,6 +134,11 @@ func verdictOf(verdict Verdict, findings []finding) Judgement {
 		}
 		judged.Rules = append(judged.Rules, found.rule.Name)
 		reasons = append(reasons, found.rule.Name+": "+found.reason)
+		for _, control := range found.rule.Controls {
+			if verdict != VerdictAllow && !slices.Contains(judged.Controls, control) {
+				judged.Controls = append(judged.Controls, control)
+			}
+		}
 		if verdict != VerdictAsk {
 			continue
 		}

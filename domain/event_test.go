@@ -34,6 +34,8 @@ func TestEveryEventSurvivesTheLog(t *testing.T) {
 		"OutcomeRecorded":   edit(outcome(first, failed), func(e *domain.OutcomeRecorded) { e.Output = output }),
 		"Abandoned":         abandoned(unknown),
 		"Reconciled":        reconciled(blocked),
+		"LookedUp":          &domain.LookedUp{Evidence: domain.Evidence{Shows: domain.PresenceUnclear, Cause: "down", Status: 503, Answer: output, Watched: timeout}},
+		"SealRefused":       &domain.SealRefused{By: "till", Cause: "forged", Transaction: transaction, Seal: "sha256:seal", Input: amount.Digest()},
 		"JoinOpened":        &domain.JoinOpened{Transaction: transaction},
 		"Delivered":         &domain.Delivered{Transaction: transaction, Attempt: first},
 		"Resubmitted":       &domain.Resubmitted{Principal: "bot", Status: executed},

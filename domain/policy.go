@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/google/uuid"
 )
 
 // Facts is everything that a rule may read about a call.
@@ -29,6 +31,10 @@ type Facts struct {
 	Result func() (any, error)
 	// Complaint is the message of a failure that came with the result, which may quote the tool.
 	Complaint string
+	// Transaction and Attempt are set for what is sent to a tool or a lookup.
+	Transaction, Attempt uuid.UUID
+	// Reply is the answer that is being classified, and otherwise nil.
+	Reply *Reply
 
 	// discreet keeps a failed rule's error, which may quote the result, out of the reason.
 	discreet bool
@@ -91,6 +97,8 @@ type Rule struct {
 	Then      Verdict
 	Reason    string
 	SetLabels Labels
+	// Controls name the requirements that the rule enforces, such as "NIST AC-3", for receipts.
+	Controls []string
 	// Narrow has, by argument, the most that it may be.
 	Narrow map[string]Expr[Amount]
 	// Inputs are those that When and Narrow read.

@@ -14,6 +14,7 @@ const (
 	RoleApprover Role = "approver"
 	RoleOperator Role = "operator"
 	RoleAuditor  Role = "auditor"
+	RoleExecutor Role = "executor"
 )
 
 // Principal is who makes a request. It comes from a credential, never from the request.

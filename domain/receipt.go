@@ -23,10 +23,12 @@ type ReceiptClaims struct {
 	Output       Digest          `json:"output_digest,omitempty"`
 	Artifacts    []string        `json:"artifacts,omitempty"`
 	Policy       Digest          `json:"policy_digest,omitempty"`
+	Controls     []string        `json:"controls,omitempty"`
 	Approval     ReceiptApproval `json:"approval"`
 	Permit       uuid.UUID       `json:"permit,omitzero"`
 	Grant        uuid.UUID       `json:"grant,omitzero"`
 	ReconciledBy string          `json:"reconciled_by,omitempty"`
+	Executor     string          `json:"executor,omitempty"`
 	Principal    string          `json:"principal"`
 	StartedAt    time.Time       `json:"started_at"`
 	FinishedAt   time.Time       `json:"finished_at"`
@@ -64,6 +66,7 @@ func (t Transaction) Receipt(id uuid.UUID, entry Entry) ReceiptClaims {
 		Artifacts:   attempt.Output().Artifacts,
 		Approval:    ReceiptApproval{State: "not_asked"},
 		Principal:   attempt.Claim.Principal.Name,
+		Executor:    attempt.Executor(),
 		StartedAt:   attempt.ClaimedAt,
 		FinishedAt:  entry.At,
 		Trace:       attempt.Trace(),
@@ -75,7 +78,10 @@ func (t Transaction) Receipt(id uuid.UUID, entry Entry) ReceiptClaims {
 		claims.ErrorClass = attempt.Failure.Class
 	}
 	if attempt.Ruling != nil {
-		claims.Policy = attempt.Ruling.Policy
+		claims.Policy, claims.Controls = attempt.Ruling.Policy, attempt.Ruling.Controls
+	}
+	if attempt.Output().Withheld {
+		claims.Controls = attempt.Review().Controls
 	}
 	if attempt.Ask != nil {
 		claims.Approval = ReceiptApproval{attempt.Ask.State, attempt.Ask.Approvers()}

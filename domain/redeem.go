@@ -34,7 +34,15 @@ func (a Attempt) approvalStands() bool { return a.AwaitsAsk() && a.Ask.State == 
 func (a Attempt) Redeemable() bool { return a.approvalStands() && a.Ask.Redeem }
 
 // Resumable reports whether the attempt is approved, and is to run with no resubmission.
-func (a Attempt) Resumable() bool { return a.Status == StatusApproved && !a.Ask.Redeem }
+func (a Attempt) Resumable() bool {
+	return a.Status == StatusApproved && !a.Ask.Redeem && !a.External()
+}
+
+// Collectable reports whether the attempt is approved, and is to be sealed when its caller
+// next asks about it. A seal made any sooner could run out before the caller had it.
+func (a Attempt) Collectable() bool {
+	return a.Status == StatusApproved && !a.Ask.Redeem && a.External()
+}
 
 // admit returns ErrKeyConflict unless a resubmission with these arguments is this attempt's call.
 func (a Attempt) admit(offered Arguments) error {

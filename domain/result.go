@@ -2,7 +2,6 @@ package domain
 
 import (
 	"encoding/json"
-	"sync"
 	"time"
 )
 
@@ -21,16 +20,10 @@ type Review struct {
 
 // Facts is what the rules of the tool_result phase read about a sealed attempt.
 func (r Review) Facts(attempt Attempt, now time.Time) (*Facts, error) {
-	arguments, err := ParseArguments(attempt.Arguments())
-	facts := attempt.Claim.facts(arguments, attempt.Tool, now)
+	facts, err := attempt.Facts(now)
 	facts.Phase, facts.Labels, facts.Inputs = PhaseToolResult, r.Policy.LabelsOf(r.Written), r.Inputs.at(now)
 	facts.Complaint = r.Complaint
-	facts.Result = sync.OnceValues(func() (any, error) {
-		if len(r.Result) == 0 {
-			return nil, nil //nolint:nilnil // no answer reads as null
-		}
-		return ParseJSON(r.Result, maxResultNesting)
-	})
+	facts.Result = parsedOnce(r.Result)
 	return facts, err
 }
 
@@ -56,10 +49,20 @@ func (r Review) Withhold(cause error) *Ruling {
 	return &Ruling{Decision: refusal(Arguments{}, "the result could not be judged: "+cause.Error()).Decision, Policy: r.PolicyDigest}
 }
 
+// pass gives what a review, or none, lets through. A denial also takes the tool's own message,
+// which may quote the output, and the digest, from which a short output can be guessed.
+func (r *Ruling) pass(output Output, failure *Failure) (Output, *Failure) {
+	if r == nil || r.Verdict != VerdictDeny {
+		return output, failure
+	}
+	return Output{Size: output.Size, Withheld: true}, Fail(ClassDenied, "the result is withheld: "+r.Reason)
+}
+
 // Taints are the labels that go to any session which is shown the attempt's
 // result: those of the result itself, and the monotonic ones of its call.
 func (p *Policy) Taints(attempt Attempt) (taints Labels) {
-	if attempt.Outcome == nil || attempt.Outcome.Output.Withheld || attempt.Status == StatusBlocked && attempt.Outcome.Review == nil {
+	review := attempt.Review()
+	if attempt.Outcome == nil && !attempt.found() || review != nil && review.Verdict == VerdictDeny || attempt.Status == StatusBlocked && review == nil {
 		return nil
 	}
 	for name, value := range attempt.Seal.Ruling.Sets {
@@ -67,7 +70,7 @@ func (p *Policy) Taints(attempt Attempt) (taints Labels) {
 			taints = p.merge(taints, Labels{name: value})
 		}
 	}
-	if review := attempt.Outcome.Review; review != nil {
+	if review != nil {
 		taints = p.merge(taints, review.Sets)
 	}
 	return taints

@@ -36,8 +36,11 @@ func TransactionOf(stream string) (uuid.UUID, bool) {
 	return id, err == nil
 }
 
-// RepeatStream names the stream of a transaction's resubmissions and key conflicts.
+// RepeatStream names the stream of a transaction's resubmissions, key conflicts and refused seals.
 func RepeatStream(id uuid.UUID) string { return "repeat-" + id.String() }
+
+// StraySealsStream names the stream of the refused seals that a principal presented for no transaction.
+func StraySealsStream(principal string) string { return hashedStream("repeat-seals-", principal) }
 
 // PolicyStream names the stream that keeps one policy's document.
 func PolicyStream(policy Digest) string { return "policy-" + policy.hex() }

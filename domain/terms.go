@@ -1,5 +1,7 @@
 package domain
 
+import "time"
+
 // maxTargetBytes is the longest target that is kept as it is, rather than as its digest.
 const maxTargetBytes = 1024
 
@@ -14,6 +16,8 @@ type Terms struct {
 	Redeem bool
 	// MayShrink names the only arguments that may differ from the approved ones, and only downwards.
 	MayShrink []string
+	// SealLifetime is how long a seal can wait to be used; 0 is a minute.
+	SealLifetime time.Duration
 }
 
 // target is empty for a call that has none, or whose expression fails.

@@ -114,12 +114,13 @@ func (t Transaction) Current() Attempt {
 func (t Transaction) Status() Status { return t.Current().Status }
 
 // VisibleTo reports whether a principal may read the transaction: its caller,
-// those who may answer its ask, operators and auditors.
+// those who may answer its ask, its executor, operators and auditors.
 func (t Transaction) VisibleTo(p Principal) bool {
 	if !t.Exists() {
 		return false
 	}
-	return p.SeesAll() || p.Name == t.latest.Claim.Principal.Name || (t.latest.Ask != nil && t.latest.Ask.addresses(p))
+	return p.SeesAll() || p.Name == t.latest.Claim.Principal.Name || (p.Name != "" && p.Name == t.latest.Executor()) ||
+		(t.latest.Ask != nil && t.latest.Ask.addresses(p))
 }
 
 // Unrecorded is what to tell the caller of a dispatch whose outcome could not be

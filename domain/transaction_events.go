@@ -32,6 +32,8 @@ type ExecutionClaimed struct {
 	Join string `json:"join,omitempty"`
 	// Unheard counts the earlier attempts whose owners might still report.
 	Unheard int `json:"unheard,omitempty"`
+	// AfterRedemption means that an outside executor redeemed the seal of an earlier attempt.
+	AfterRedemption bool `json:"after_redemption,omitempty"`
 }
 
 // Ruling is a decision, and what it read beyond the claim and the event's time.
@@ -142,6 +144,8 @@ type ActuationStarted struct {
 	// each can tell whether the append that landed was its own.
 	Owner   uuid.UUID     `json:"owner"`
 	Timeout time.Duration `json:"timeout_ns"`
+	// Executor is the principal that redeemed the seal of an external tool.
+	Executor string `json:"executor,omitempty"`
 }
 
 // OutcomeRecorded is the owner's report of a dispatch.
@@ -161,11 +165,16 @@ type Abandoned struct {
 	Ending
 }
 
-// Reconciled is an operator's finding of what an unknown attempt did.
+// Reconciled is an operator's or a lookup's finding of what an unknown attempt did.
 type Reconciled struct {
 	Status Status `json:"status"`
 	By     string `json:"by"`
 	Note   string `json:"note,omitempty"`
+	// Evidence is a lookup's. Where that found the call, the rest are as in OutcomeRecorded.
+	Evidence *Evidence `json:"evidence,omitempty"`
+	Output   Output    `json:"output,omitzero"`
+	Failure  *Failure  `json:"error,omitempty"`
+	Review   *Ruling   `json:"review,omitempty"`
 	Ending
 }
 

@@ -97,9 +97,15 @@ func (p Page) named() []any {
 
 // Due lists the transactions that are in flight, resumable, or past their expiry.
 func (v *Views) Due(ctx context.Context, now time.Time) ([]uuid.UUID, error) {
-	scan := func(rows *sql.Rows, id *uuid.UUID) error { return rows.Scan(id) }
-	return list(ctx, v, scan, `SELECT id FROM ledger WHERE due_at <= ? ORDER BY due_at`, now.UnixMicro())
+	return list(ctx, v, scanID, `SELECT id FROM ledger WHERE due_at <= ? ORDER BY due_at`, now.UnixMicro())
 }
+
+// Unknown lists the transactions that are unknown, newest first.
+func (v *Views) Unknown(ctx context.Context) ([]uuid.UUID, error) {
+	return list(ctx, v, scanID, `SELECT id FROM ledger WHERE status = 'unknown' ORDER BY position DESC`)
+}
+
+func scanID(rows *sql.Rows, id *uuid.UUID) error { return rows.Scan(id) }
 
 // Count returns the number of transactions in the ledger with each status.
 func (v *Views) Count(ctx context.Context) (map[domain.Status]int, error) {

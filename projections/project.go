@@ -22,6 +22,7 @@ type changes struct {
 	sessions  []sessionRow
 	issued    []issuedRow
 	revoked   []revokedRow
+	refused   []RefusedSeal
 }
 
 func (c *changes) save(tx *sql.Tx) error {
@@ -29,7 +30,7 @@ func (c *changes) save(tx *sql.Tx) error {
 		saveRows(tx, saveLedger, c.ledger), saveRows(tx, saveApproval, c.approvals), saveRows(tx, saveReceipt, c.receipts),
 		saveRows(tx, dropHold, c.holds.closed), saveRows(tx, saveHold, slices.Collect(maps.Values(c.holds.open))),
 		saveRows(tx, saveAccount, slices.Collect(maps.Values(c.accounts))), saveRows(tx, saveSession, c.sessions),
-		saveRows(tx, saveIssued, c.issued), saveRows(tx, saveRevoked, c.revoked),
+		saveRows(tx, saveIssued, c.issued), saveRows(tx, saveRevoked, c.revoked), saveRows(tx, saveRefusedSeal, c.refused),
 	)
 }
 
@@ -122,6 +123,8 @@ func (c *changes) addOther(record eventstore.Stored) error {
 		c.issued = append(c.issued, issuedRow{record.Position, e, entry.At})
 	case *domain.Revoked:
 		c.revoked = append(c.revoked, revokedRow{record.Stream, e, entry.At})
+	case *domain.SealRefused:
+		c.refused = append(c.refused, RefusedSeal{*e, entry.At, record.Position})
 	}
 	if posting := domain.PostingOf(entry.Event); posting != nil {
 		c.addPosting(record, entry.Event, posting)

@@ -27,6 +27,9 @@ func finished(ctx context.Context, state *os.ProcessState, stdout *cappedBuffer,
 		}
 	}
 	outcome := commands.Outcome{Status: status, Output: stdout.data}
+	if status == domain.StatusFailed && !stdout.overflowed {
+		outcome.Code = state.ExitCode()
+	}
 	if class != "" {
 		if tail := stderr.text(); tail != "" {
 			message += ": " + tail

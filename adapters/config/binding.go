@@ -8,7 +8,7 @@ import (
 	"github.com/writ-kernel/writ/commands"
 )
 
-// settings spells a destination's env and headers with ${…} left as it is. An
+// settings spells a destination's env, headers and request with ${…} left as it is. An
 // approval then survives a new secret, but not a switch from staging to production.
 func (d *destination) settings() string {
 	var parts []string
@@ -17,6 +17,9 @@ func (d *destination) settings() string {
 	}
 	for _, header := range d.endpoint.headers {
 		parts = append(parts, fmt.Sprintf(" header %+q=%+q", strings.ToLower(header.name), header.text))
+	}
+	for _, part := range d.endpoint.request.parts {
+		parts = append(parts, fmt.Sprintf(" request %+q=%s", part.name, part.spelling()))
 	}
 	slices.Sort(parts)
 	return strings.Join(parts, "")

@@ -45,16 +45,20 @@ func Builtin() *Config {
 
 // Load reads a config file.
 func Load(path string) (*Config, error) {
+	text, err := readAtMost(path, maxFileBytes+1)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+func readAtMost(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	return Parse(path, text)
+	return io.ReadAll(io.LimitReader(file, limit))
 }
 
 // Parse reads a config's text. The name is the file's path: relative folders
@@ -105,4 +109,5 @@ func (r *reader) top(root *node) {
 	}, "principals", "servers", "tools", "labels", "inputs", "rules")
 	r.requireTokens()
 	r.requireServersForOverlays()
+	r.checkLookups()
 }

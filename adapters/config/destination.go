@@ -4,9 +4,12 @@ import (
 	"errors"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/writ-kernel/writ/adapters/httptool"
+	"github.com/writ-kernel/writ/adapters/internal/expr"
+	"github.com/writ-kernel/writ/domain"
 )
 
 // destination is where a tool, a server or an input is: a program, or else an endpoint.
@@ -28,6 +31,8 @@ type endpoint struct {
 	headers  []template
 	method   string
 	refusals []int
+	request  request
+	outcomes map[domain.Status]expr.Compiled[bool]
 }
 
 func (r *reader) argv(e entry) []string {
@@ -65,8 +70,9 @@ func (c *Config) workingDir(p program) string {
 	return filepath.Join(c.dir, p.dir)
 }
 
-func (r *reader) http(e entry) (endpoint, present) {
-	var read endpoint
+// http reads an endpoint whose request may read what the scope has, and whose method has a default.
+func (r *reader) http(e entry, scope expr.Scope, method string) (endpoint, present) {
+	read := endpoint{method: method}
 	found := r.object(e, keys{
 		"url":     func(e entry) { read.url = r.url(e) },
 		"headers": func(e entry) { read.headers = r.headers(e) },
@@ -75,19 +81,38 @@ func (r *reader) http(e entry) (endpoint, present) {
 			r.tryHTTP(e.line, httptool.Config{Method: read.method})
 		},
 		"refusals": func(e entry) { read.refusals = r.refusals(e) },
+		"request":  func(e entry) { read.request = r.request(r.filled(e), scope) },
+		"outcomes": func(e entry) { read.outcomes = r.outcomes(r.filled(e)) },
 	})
+	if _, classified := read.outcomes[domain.StatusBlocked]; classified {
+		r.forbid(found, "has no effect beside outcomes.blocked; keep one", "refusals")
+	}
 	if found != nil && !found.has("url") {
 		r.add(e.line, "http needs a url")
 	}
 	for _, header := range read.headers {
 		r.tryHTTP(header.line, httptool.Config{Headers: map[string]string{header.name: header.text}})
 	}
+	if found.has("url") {
+		r.checkRequest(&read, found)
+	}
 	return read, found
+}
+
+func (r *reader) outcomes(e entry) map[domain.Status]expr.Compiled[bool] {
+	scope := r.scope("an outcome", "labels", "inputs", "result", "content")
+	scope.With = []string{"transaction", "status", "body"}
+	outcomes, known := map[domain.Status]expr.Compiled[bool]{}, keys{}
+	for _, status := range slices.DeleteFunc(domain.Statuses(), func(s domain.Status) bool { return !s.Ended() }) {
+		known[string(status)] = func(e entry) { outcomes[status] = expression(r, e, scope.Condition) }
+	}
+	r.object(e, known)
+	return outcomes
 }
 
 // tryHTTP has the actuator judge one setting, so that its objection gets a line. It connects to nothing.
 func (r *reader) tryHTTP(line int, setting httptool.Config) {
-	setting.URL = "http://localhost"
+	setting.URL = "http://localhost" + setting.URL
 	if _, err := httptool.New(setting); err != nil {
 		r.add(line, "%v", err)
 	}

@@ -11,29 +11,31 @@ import (
 	"github.com/writ-kernel/writ/domain"
 )
 
-func findInReference(t *testing.T, pattern string) [][]string {
+func findIn(t *testing.T, name, pattern string) [][]string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/config.md")
+	page, err := os.ReadFile("../../docs/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
 	found := regexp.MustCompile(pattern).FindAllStringSubmatch(string(page), -1)
 	if len(found) == 0 {
-		t.Fatalf("nothing in the reference matches %s", pattern)
+		t.Fatalf("nothing in %s matches %s", name, pattern)
 	}
 	return found
 }
 
 func TestTheReferencesExamplesLoad(t *testing.T) {
-	for _, example := range findInReference(t, "(?s)```yaml\\s(.*?)```") {
-		if _, err := config.Parse("example", []byte(example[1])); err != nil {
-			t.Error(err)
+	for _, page := range []string{"config.md", "rest.md", "executors.md"} {
+		for _, example := range findIn(t, page, "(?s)```yaml\\s(.*?)```") {
+			if _, err := config.Parse(page, []byte(example[1])); err != nil {
+				t.Error(err)
+			}
 		}
 	}
 }
 
 func TestTheReferencesExpressionsGiveTheirResults(t *testing.T) {
-	for _, row := range findInReference(t, "(?m)^\\| `(.+?)` \\| (true|false|error) \\|") {
+	for _, row := range findIn(t, "config.md", "(?m)^\\| `(.+?)` \\| (true|false|error) \\|") {
 		condition, err := expr.Scope{}.Condition(row[1])
 		if err != nil {
 			t.Fatal(err)

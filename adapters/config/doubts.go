@@ -25,6 +25,12 @@ func (c *Config) doubt(warnings *problems) {
 	}
 	for _, t := range c.tools {
 		c.doubtProgram("tool "+quote(t.Name), t.program, t.lines, warnings)
+		if t.lookup != nil {
+			c.doubtProgram("the lookup of "+quote(t.Name), t.lookup.program, t.lookup.lines, warnings)
+		}
+		if t.External && !t.SelfExecute && !c.isHeld(domain.RoleExecutor) {
+			warnings.add(t.lines["external"], "tool %s: no principal holds the role executor, so nobody can redeem its seals", quote(t.Name))
+		}
 		for _, name := range t.Terms.MayShrink {
 			if regexp.MustCompile(`\bargs\.` + regexp.QuoteMeta(name) + `\b`).MatchString(t.key) {
 				warnings.add(t.lines["key"], "tool %s: its key reads %s, which may shrink, so a lowered redemption would be another transaction", quote(t.Name), name)

@@ -1,16 +1,21 @@
 package config
 
 import (
+	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
+
+const maxSecretBytes = 64 << 10
 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	// reference matches the escape $${, a whole ${NAME}, or the start of a broken one.
-	reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)\})?`)
+	// reference matches the escape $${, a whole ${NAME} or ${file:PATH}, or the start of a broken one.
+	reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)\}|file:[^}]+\})?`)
 )
 
 // template is a named value that may hold ${NAME}.
@@ -23,7 +28,7 @@ func (r *reader) template(e entry) template {
 	text, _ := r.scalar(e)
 	for _, match := range reference.FindAllStringSubmatch(text, -1) {
 		if match[0] == "${" {
-			r.add(e.line, "%s has a broken reference; write ${NAME}, or $${ for a plain ${", e.name)
+			r.add(e.line, "%s has a broken reference; write ${NAME} or ${file:PATH}, or $${ for a plain ${", e.name)
 		} else if match[1] != "" {
 			r.config.secrets[match[1]] = true
 		}
@@ -36,6 +41,12 @@ type environment struct {
 	*problems
 	variables map[string]string
 	secrets   map[string]bool
+	// dir is where a relative ${file:PATH} starts.
+	dir string
+	// filled collects the values that were filled in.
+	filled []string
+	// unfilled has every reference read as empty, for a check that needs no environment.
+	unfilled bool
 }
 
 func (c *Config) environment(environ []string) *environment {
@@ -45,7 +56,7 @@ func (c *Config) environment(environ []string) *environment {
 			variables[name] = value
 		}
 	}
-	return &environment{problems: &problems{file: c.file}, variables: variables, secrets: c.secrets}
+	return &environment{problems: &problems{file: c.file}, variables: variables, secrets: c.secrets, dir: c.dir}
 }
 
 func (e *environment) expand(t template) (text string, complete bool) {
@@ -54,14 +65,44 @@ func (e *environment) expand(t template) (text string, complete bool) {
 		if match == "$${" {
 			return "${"
 		}
-		name := strings.Trim(match, "${}")
-		if e.variables[name] == "" {
-			e.add(t.line, "the variable %s, which %s needs, is unset or empty", name, t.name)
-			complete = false
+		if e.unfilled || match == "${" {
+			return ""
 		}
-		return e.variables[name]
+		name := match[len("${") : len(match)-len("}")]
+		value := e.variables[name]
+		if path, isFile := strings.CutPrefix(name, "file:"); isFile {
+			var err error
+			if value, err = e.readSecret(strings.TrimSpace(path)); err != nil {
+				e.add(t.line, "the file that %s needs: %v", t.name, err)
+			}
+		} else if value == "" {
+			e.add(t.line, "the variable %s, which %s needs, is unset or empty", name, t.name)
+		}
+		complete, e.filled = complete && value != "", append(e.filled, strings.TrimSpace(value))
+		return value
 	})
 	return text, complete
+}
+
+// readSecret drops what editors put around a line: a byte order mark, and white space.
+func (e *environment) readSecret(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(e.dir, path)
+	}
+	content, err := readAtMost(path, maxSecretBytes+1)
+	secret := strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))
+	switch {
+	case err != nil:
+		return "", err
+	case len(content) > maxSecretBytes:
+		return "", fmt.Errorf("%s is larger than %d KiB", path, maxSecretBytes>>10)
+	case secret == "":
+		return "", fmt.Errorf("%s is empty", path)
+	case !utf8.ValidString(secret) || strings.ContainsRune(secret, 0):
+		return "", fmt.Errorf("%s is not UTF-8 text", path)
+	default:
+		return secret, nil
+	}
 }
 
 func (e *environment) url(t template) (string, bool) {

@@ -30,8 +30,8 @@ func textOf(t *testing.T, path string) string {
 }
 
 func TestTheExamplesPassTheirOwnTests(t *testing.T) {
-	for _, path := range examples(t, "*.yaml") {
-		t.Run(filepath.Base(path), func(t *testing.T) {
+	for _, path := range append(examples(t, "*.yaml"), examples(t, "*/writ.yaml")...) {
+		t.Run(strings.TrimPrefix(path, "../../docs/examples/"), func(t *testing.T) {
 			loaded, err := config.Load(path)
 			if err != nil {
 				t.Fatal(err)
@@ -39,7 +39,11 @@ func TestTheExamplesPassTheirOwnTests(t *testing.T) {
 			if ran, misses := loaded.RunTests(); ran == 0 || len(misses) > 0 {
 				t.Errorf("ran %d, and missed\n%s", ran, strings.Join(misses, "\n"))
 			}
-			if warnings := start(t, loaded).Warnings(t.Context()); len(warnings) > 0 {
+			var environ []string
+			for _, reference := range regexp.MustCompile(`\$\{(\w+)\}`).FindAllStringSubmatch(textOf(t, path), -1) {
+				environ = append(environ, reference[1]+"=http://127.0.0.1:9")
+			}
+			if warnings := start(t, loaded, environ...).Warnings(t.Context()); len(warnings) > 0 {
 				t.Errorf("warned\n%s", strings.Join(warnings, "\n"))
 			}
 		})

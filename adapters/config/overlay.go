@@ -14,6 +14,8 @@ func applyOverlay(offered, ours *commands.Tool) {
 	offered.Timeout = cmp.Or(ours.Timeout, offered.Timeout)
 	offered.MaxOutput = cmp.Or(ours.MaxOutput, offered.MaxOutput)
 	offered.Key, offered.RetryBlocked, offered.Terms = ours.Key, ours.RetryBlocked, ours.Terms
+	offered.KeyedByArguments, offered.NeedsKey, offered.KeyPattern = ours.KeyedByArguments, ours.NeedsKey, ours.KeyPattern
+	offered.Normalize, offered.Lookup = ours.Normalize, ours.Lookup
 	if ours.Schema != nil {
 		offered.Schema, offered.Validate = ours.Schema, ours.Validate
 	}

@@ -26,6 +26,7 @@ type ruleDocument struct {
 	When      string            `json:"when,omitempty"`
 	Then      domain.Verdict    `json:"then,omitempty"`
 	Reason    string            `json:"reason,omitempty"`
+	Controls  []string          `json:"controls,omitempty"`
 	SetLabels domain.Labels     `json:"set_labels,omitempty"`
 	Narrow    map[string]string `json:"narrow,omitempty"`
 	Quorum    int               `json:"quorum,omitempty"`
@@ -60,10 +61,12 @@ type inputDocument struct {
 }
 
 type termsDocument struct {
-	OnApprove string   `json:"on_approve,omitempty"`
-	MayShrink []string `json:"may_shrink,omitempty"`
-	Requires  []string `json:"requires,omitempty"`
-	Target    string   `json:"target,omitempty"`
+	OnApprove    string   `json:"on_approve,omitempty"`
+	MayShrink    []string `json:"may_shrink,omitempty"`
+	Requires     []string `json:"requires,omitempty"`
+	Target       string   `json:"target,omitempty"`
+	SealLifetime string   `json:"seal_lifetime,omitempty"`
+	SelfExecute  bool     `json:"self_execute,omitempty"`
 }
 
 func (c *Config) policy() domain.Policy {
@@ -76,7 +79,7 @@ func (c *Config) policy() domain.Policy {
 		policy.Rules = append(policy.Rules, r.Rule)
 		kept.Rules = append(kept.Rules, ruleDocument{
 			Name: r.Name, Phase: r.Phase, Tools: r.Tools, When: r.when, Then: r.Then, Reason: r.Reason, SetLabels: r.SetLabels,
-			Narrow: r.narrow, Quorum: r.Quorum, Approvers: r.Approvers, Expires: durationText(r.Expires),
+			Controls: r.Controls, Narrow: r.narrow, Quorum: r.Quorum, Approvers: r.Approvers, Expires: durationText(r.Expires),
 		})
 	}
 	for name, label := range c.labels {
@@ -90,7 +93,7 @@ func (c *Config) policy() domain.Policy {
 		kept.Inputs[in.Name] = in.document()
 	}
 	for _, t := range c.tools {
-		if terms := t.terms(); terms.OnApprove+terms.Target != "" || len(terms.MayShrink)+len(terms.Requires) > 0 {
+		if terms := t.terms(); terms.OnApprove+terms.Target+terms.SealLifetime != "" || terms.SelfExecute || len(terms.MayShrink)+len(terms.Requires) > 0 {
 			kept.Tools[t.Name] = terms
 		}
 	}
@@ -110,7 +113,7 @@ func (c *Config) roles() map[string][]domain.Role {
 
 func (in *input) document() inputDocument {
 	kept := inputDocument{
-		Tool: in.Tool, Tools: in.Tools, Arguments: in.arguments, AsOf: in.asOf,
+		Tool: in.tool, Tools: in.Tools, Arguments: in.arguments, AsOf: in.asOf,
 		MaxAge: durationText(in.MaxAge), Timeout: durationText(in.Timeout),
 	}
 	switch {
@@ -123,7 +126,7 @@ func (in *input) document() inputDocument {
 }
 
 func (t *tool) terms() termsDocument {
-	kept := termsDocument{MayShrink: t.Terms.MayShrink, Target: t.target}
+	kept := termsDocument{MayShrink: t.Terms.MayShrink, Target: t.target, SealLifetime: durationText(t.Terms.SealLifetime), SelfExecute: t.SelfExecute}
 	if t.Terms.Redeem {
 		kept.OnApprove = "redeem"
 	}

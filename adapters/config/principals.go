@@ -14,13 +14,15 @@ type principal struct {
 	tokenLine int
 }
 
-var builtinRoles = []domain.Role{domain.RoleAgent, domain.RoleApprover, domain.RoleOperator, domain.RoleAuditor}
+var builtinRoles = []domain.Role{domain.RoleAgent, domain.RoleApprover, domain.RoleOperator, domain.RoleAuditor, domain.RoleExecutor}
 
 func (r *reader) principal(e entry) {
 	p := principal{Principal: domain.Principal{Name: e.name}, line: e.line}
 	r.checkName(e.line, "a principal's name", p.Name)
 	if lower := strings.ToLower(p.Name); lower == "local-agent" || strings.HasPrefix(lower, "local:") {
 		r.add(e.line, "the name %s is reserved for commands that run without a token", quote(p.Name))
+	} else if strings.HasPrefix(lower, "writ:") {
+		r.add(e.line, "the name %s is reserved for what Writ does itself", quote(p.Name))
 	}
 	e.name = "principal " + quote(p.Name)
 	found := r.object(e, keys{

@@ -77,7 +77,7 @@ func TestEachProblemHasItsLineAndCause(t *testing.T) {
 		{"tools:\n  t: {http: {}}", "2: http needs a url"},
 		{"tools:\n  a b: {command: x}", `2: the tool name "a b" must be`},
 		{"tools:\n  t: {command: ls -l}", "2: command runs with no shell"},
-		{"tools:\n  t: {effect: write}", `2: tool "t" needs http or command`},
+		{"tools:\n  t: {effect: write}", `2: tool "t" needs http, command or external`},
 		{"servers:\n  s: {}", `2: server "s" needs command or url`},
 		{"servers:\n  s: {command: x, url: 'http://localhost'}", `2: server "s" has both`},
 		{"servers:\n  s: {command: x, headers: {}}", "2: headers is only for a server with a url"},

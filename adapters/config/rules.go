@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/writ-kernel/writ/domain"
 )
@@ -28,6 +29,7 @@ func (r *reader) rule(e entry) {
 		"when":       func(e entry) { r.condition(e, &read) },
 		"then":       func(e entry) { read.Then = r.verdict(e) },
 		"reason":     func(e entry) { read.Reason = r.prose(e) },
+		"controls":   func(e entry) { read.Controls = r.controls(e) },
 		"set_labels": func(e entry) { read.SetLabels = r.labelValues(r.filled(e)) },
 		"narrow":     func(e entry) { r.narrow(r.filled(e), &read) },
 		"quorum":     func(e entry) { read.Quorum = r.integer(e, 1) },
@@ -76,6 +78,16 @@ func (r *reader) narrow(e entry, read *rule) {
 		bound := expression(r, e, r.ruleScope(read.Phase).Amount)
 		read.Narrow[e.name], read.narrow[e.name], read.Inputs = bound.Eval, bound.Source, append(read.Inputs, bound.Inputs...)
 	})
+}
+
+func (r *reader) controls(e entry) (controls []string) {
+	for _, item := range r.list(e) {
+		control := r.name(item)
+		if controls = append(controls, control); strings.Contains(control, ",") {
+			r.add(item.line, "%s holds a comma; write a list as [a, b]", quote(control))
+		}
+	}
+	return controls
 }
 
 func (r *reader) patterns(e entry) domain.Patterns {

@@ -54,6 +54,8 @@ func (c *Config) factsOf(policy *domain.Policy, t *testCase) (*domain.Facts, err
 	ref := domain.ToolRef{Name: call.Tool, Effect: cmp.Or(t.effect, domain.EffectWrite), Actuator: "mcp"}
 	if known := c.tool(call.Tool); known != nil {
 		ref.Version, ref.Effect, ref.Actuator = known.Version, cmp.Or(known.Effect, ref.Effect), known.kind()
+		// A test need not give the arguments that no rule reads.
+		call.Arguments, _ = known.Normalize.Normalize(&domain.Facts{Arguments: call.Arguments})
 	}
 	if t.phase.JudgesContent() {
 		evaluation, err := domain.NewEvaluation(t.phase, t.content)

@@ -3,12 +3,16 @@ package config
 import (
 	"errors"
 	"log/slog"
+	"net/url"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/writ-kernel/writ/adapters/commandtool"
 	"github.com/writ-kernel/writ/adapters/httptool"
 	"github.com/writ-kernel/writ/adapters/mcptool"
 	"github.com/writ-kernel/writ/commands"
+	"github.com/writ-kernel/writ/domain"
 )
 
 // Runtime is a config at work: its actuators, and its running MCP servers.
@@ -35,18 +39,22 @@ func (c *Config) start(environ []string, log *slog.Logger, earlier []*upstream) 
 	env := c.environment(environ)
 	tools := &catalog{own: map[string]*commands.Tool{}, overlays: map[string]*commands.Tool{}}
 	for _, t := range c.tools {
+		if t.lookup != nil {
+			t.Lookup = new(t.lookup.Lookup)
+			t.Lookup.Actuator = c.sourceActuator("the lookup of "+quote(t.Name), &t.lookup.source, env)
+		}
 		if t.isOverlay() {
 			tools.overlays[t.Name] = &t.Tool
 			continue
 		}
-		t.Actuator = c.actuator(entry{name: "tool " + quote(t.Name), line: t.line}, t.destination, env)
+		if !t.External {
+			t.Actuator = c.actuator(entry{name: "tool " + quote(t.Name), line: t.line}, t.destination, env)
+		}
 		tools.own[t.Name] = &t.Tool
 	}
 	var inputs []commands.Input
 	for _, in := range c.inputs {
-		if in.Tool == "" {
-			in.Actuator = c.actuator(entry{name: "input " + quote(in.Name), line: in.line}, in.destination, env)
-		}
+		in.Actuator = c.sourceActuator("input "+quote(in.Name), &in.source, env)
 		inputs = append(inputs, in.Input)
 	}
 	servers := make([]mcptool.Config, len(c.servers))
@@ -70,18 +78,39 @@ func (c *Config) actuator(owner entry, d destination, env *environment) commands
 		actuator, err = commandtool.New(commandtool.Config{
 			Argv: d.program.argv, Dir: c.workingDir(d.program), Env: env.forChild(d.program.env),
 		})
-	} else {
-		headers := env.headers(d.endpoint.headers)
-		if address, ok := env.url(d.endpoint.url); ok {
-			actuator, err = httptool.New(httptool.Config{
-				URL: address, Method: d.endpoint.method, Headers: headers, Refusals: d.endpoint.refusals,
-			})
-		}
+	} else if config, complete := d.endpoint.config(env); complete {
+		actuator, err = httptool.New(config)
 	}
 	if err != nil {
 		env.add(owner.line, "%s: %v", owner.name, err)
 	}
 	return bound{actuator, d.settings()}
+}
+
+// sourceActuator gives nil for a source that is a tool.
+func (c *Config) sourceActuator(owner string, s *source, env *environment) commands.Actuator {
+	if s.tool != "" {
+		return nil
+	}
+	return c.actuator(entry{name: owner, line: s.line}, s.destination, env)
+}
+
+func (e *endpoint) config(env *environment) (config httptool.Config, complete bool) {
+	env.filled = nil
+	config = httptool.Config{
+		Method: e.method, Headers: env.headers(e.headers), Refusals: e.refusals, Shape: e.request.shape(env),
+		Outcomes: map[domain.Status]domain.Expr[bool]{},
+	}
+	for status, condition := range e.outcomes {
+		config.Outcomes[status] = condition.Eval
+	}
+	config.URL, complete = env.url(e.url)
+	// A variable that only says where the server is would be taken out of every link in its answers.
+	server, _ := url.Parse(config.URL)
+	config.Secrets = slices.DeleteFunc(env.filled, func(value string) bool {
+		return !complete || strings.HasPrefix(config.URL, value) || strings.Contains(server.Host, value)
+	})
+	return config, complete
 }
 
 func (c *Config) serverConfig(s server, env *environment, log *slog.Logger) mcptool.Config {
@@ -99,7 +128,7 @@ func (c *Config) serverConfig(s server, env *environment, log *slog.Logger) mcpt
 func (r *Runtime) Setup() commands.Setup {
 	keys := map[string]string{}
 	for _, t := range r.config.tools {
-		keys[t.Name] = t.key
+		keys[t.Name] = t.keySource()
 	}
 	return commands.Setup{
 		Namespace: r.config.namespace, Policy: r.config.policy(), Catalog: r.catalog, Inputs: r.inputs, Roles: r.config.roles(), Keys: keys,

@@ -40,11 +40,11 @@ const withVariables = `tools:
 
 func TestVariablesAreFilledIn(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprint(w, r.URL.Path, "|", r.Header.Get("Authorization"), "|", r.Header.Get("X-Plain"))
+		fmt.Fprint(w, r.URL.Path, "|", r.Header.Get("Authorization") == "Bearer s=${BASE}", "|", r.Header.Get("X-Plain"))
 	}))
 	defer server.Close()
 	outcome := actuate(t, start(t, parse(t, withVariables), "BASE="+server.URL, "SECRET=s=${BASE}\n"), "t")
-	if got := string(outcome.Output); outcome.Status != domain.StatusExecuted || got != "/pay|Bearer s=${BASE}|${kept} $5" {
+	if got := string(outcome.Output); outcome.Status != domain.StatusExecuted || got != "/pay|true|${kept} $5" {
 		t.Errorf("got %s, %s", outcome.Status, got)
 	}
 }

@@ -2,7 +2,9 @@ package config
 
 import (
 	"encoding/json"
+	"net/http"
 	"regexp"
+	"time"
 
 	"github.com/writ-kernel/writ/adapters/internal/schema"
 	"github.com/writ-kernel/writ/commands"
@@ -16,17 +18,24 @@ type tool struct {
 	lines present
 	// key and target are the expressions in their one spelling.
 	key, target string
+	// spellings are the expressions under normalize.
+	spellings map[string]string
 	destination
+	lookup *lookup
 }
 
 // isOverlay reports whether the entry only adjusts a tool that an MCP server offers.
-func (t *tool) isOverlay() bool { return !t.lines.has("http") && !t.lines.has("command") }
+func (t *tool) isOverlay() bool {
+	return !t.lines.has("http") && !t.lines.has("command") && !t.External
+}
 
 // kind is that of the tool's actuator.
 func (t *tool) kind() string {
 	switch {
 	case t.isOverlay():
 		return "mcp"
+	case t.External:
+		return domain.ActuatorExternal
 	case t.lines.has("command"):
 		return "command"
 	default:
@@ -44,6 +53,8 @@ func (c *Config) tool(name string) *tool {
 	return nil
 }
 
+const maxSealLifetime = 24 * time.Hour
+
 var toolName = regexp.MustCompile(`^[\w.-]{1,128}$`)
 
 func (r *reader) tool(e entry) {
@@ -53,21 +64,29 @@ func (r *reader) tool(e entry) {
 	}
 	e.name = "tool " + quote(t.Name)
 	t.lines = r.object(e, keys{
-		"description":   func(e entry) { t.Description = r.prose(e) },
-		"version":       func(e entry) { t.Version = r.name(e) },
-		"effect":        func(e entry) { t.Effect = r.effect(e) },
-		"http":          func(e entry) { t.endpoint, _ = r.http(e) },
+		"description": func(e entry) { t.Description = r.prose(e) },
+		"version":     func(e entry) { t.Version = r.name(e) },
+		"effect":      func(e entry) { t.Effect = r.effect(e) },
+		"http": func(e entry) {
+			t.endpoint, _ = r.http(e, r.requestScope("a request", "result", "content"), http.MethodPost)
+		},
 		"command":       func(e entry) { t.program.argv = r.argv(e) },
 		"env":           func(e entry) { t.program.env = r.env(e) },
 		"dir":           func(e entry) { t.program.dir = r.text(e) },
 		"timeout":       func(e entry) { t.Timeout = r.duration(e) },
 		"max_output":    func(e entry) { t.MaxOutput = r.size(e) },
-		"key":           func(e entry) { t.Key, t.key = r.key(e) },
+		"key":           func(e entry) { r.key(e, &t) },
+		"key_pattern":   func(e entry) { t.KeyPattern = r.keyPattern(e) },
+		"normalize":     func(e entry) { r.normalize(r.filled(e), &t) },
+		"external":      func(e entry) { t.External = r.boolean(e) },
+		"self_execute":  func(e entry) { t.SelfExecute = r.boolean(e) },
+		"seal_lifetime": func(e entry) { t.Terms.SealLifetime = r.duration(e) },
+		"lookup":        func(e entry) { t.lookup = r.lookup(e) },
 		"schema":        func(e entry) { t.Schema, t.Validate = r.schema(e) },
 		"retry_blocked": func(e entry) { t.RetryBlocked = r.boolean(e) },
 		"on_approve":    func(e entry) { t.Terms.Redeem = r.choice(e, "run", "redeem") == "redeem" },
 		"may_shrink":    func(e entry) { t.Terms.MayShrink = r.words(e) },
-		"requires":      func(e entry) { t.Terms.NeedsPermit, t.Terms.NeedsGrant = r.requires(e) },
+		"requires":      func(e entry) { r.requires(e, &t) },
 		"target":        func(e entry) { t.Terms.Target, t.target = r.target(e) },
 	})
 	if t.lines == nil {
@@ -76,16 +95,21 @@ func (r *reader) tool(e entry) {
 	if t.lines.has("http") && t.lines.has("command") {
 		r.add(e.line, "%s has both http and command; keep one", e.name)
 	}
+	if t.External {
+		r.forbid(t.lines, "has no place in an external tool, which an outside executor runs", "http", "command")
+	} else {
+		r.forbid(t.lines, "is only for a tool with external: true", "self_execute", "seal_lifetime")
+	}
+	if t.Effect == domain.EffectReadOnly {
+		r.forbid(t.lines, "has no use in a read-only tool, whose calls are never unknown", "lookup")
+	}
+	if t.Terms.SealLifetime > maxSealLifetime {
+		r.add(t.lines["seal_lifetime"], "seal_lifetime is at most 24h")
+	}
 	if !t.lines.has("command") {
 		r.forbid(t.lines, "is only for a tool with a command", "env", "dir")
 	}
 	r.config.tools = append(r.config.tools, t)
-}
-
-func (r *reader) key(e entry) (domain.Expr[string], string) {
-	// A key that depended on the moment would make each resubmission a new call.
-	key := expression(r, e, r.scope("a key", "labels", "inputs", "result", "content", "now").Name)
-	return key.Eval, key.Source
 }
 
 func (r *reader) target(e entry) (domain.Expr[string], string) {
@@ -93,12 +117,17 @@ func (r *reader) target(e entry) (domain.Expr[string], string) {
 	return target.Eval, target.Source
 }
 
-func (r *reader) requires(e entry) (permit, grant bool) {
+func (r *reader) requires(e entry, t *tool) {
 	for _, item := range r.list(e) {
-		required := r.choice(item, "permit", "grant")
-		permit, grant = permit || required == "permit", grant || required == "grant"
+		switch r.choice(item, "permit", "grant", "key") {
+		case "permit":
+			t.Terms.NeedsPermit = true
+		case "grant":
+			t.Terms.NeedsGrant = true
+		case "key":
+			t.NeedsKey = true
+		}
 	}
-	return permit, grant
 }
 
 func (r *reader) words(e entry) (words []string) {
@@ -123,7 +152,7 @@ func (r *reader) schema(e entry) (json.RawMessage, func(domain.Arguments) error)
 func (r *reader) requireServersForOverlays() {
 	for _, t := range r.config.tools {
 		if t.isOverlay() && len(r.config.servers) == 0 {
-			r.add(t.line, "tool %s needs http or command, since there are no servers that could offer it", quote(t.Name))
+			r.add(t.line, "tool %s needs http, command or external, since there are no servers that could offer it", quote(t.Name))
 		}
 	}
 }

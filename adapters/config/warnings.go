@@ -25,15 +25,24 @@ func (r *Runtime) Warnings(ctx context.Context) []string {
 	}
 	r.config.warnOfPatterns(known, warnings)
 	for _, in := range r.config.inputs {
-		if in.Tool == "" {
-			continue
-		}
-		if tool := r.catalog.Tool(ctx, in.Tool); tool == nil || tool.Actuator != nil && tool.Effect != domain.EffectReadOnly {
-			warnings.add(in.lines["tool"], "input %s is never available, since no read-only tool is named %s", quote(in.Name), quote(in.Tool))
+		r.warnOfSource(ctx, "input "+quote(in.Name), &in.source, warnings)
+	}
+	for _, t := range r.config.tools {
+		if t.lookup != nil {
+			r.warnOfSource(ctx, "the lookup of "+quote(t.Name), &t.lookup.source, warnings)
 		}
 	}
 	r.config.doubt(warnings)
 	return warnings.lines()
+}
+
+func (r *Runtime) warnOfSource(ctx context.Context, owner string, s *source, warnings *problems) {
+	if s.tool == "" {
+		return
+	}
+	if tool := r.catalog.Tool(ctx, s.tool); tool == nil || tool.Actuator != nil && tool.Effect != domain.EffectReadOnly {
+		warnings.add(s.lines["tool"], "%s is never available, since no read-only tool is named %s", owner, quote(s.tool))
+	}
 }
 
 func (c *Config) warnOfPatterns(known []string, warnings *problems) {

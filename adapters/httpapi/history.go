@@ -27,7 +27,7 @@ type Event struct {
 // EventList is a transaction's history.
 type EventList struct {
 	Events  []Event `json:"events"`
-	Repeats []Event `json:"repeats" doc:"The latest 100 resubmissions and key conflicts, for operators and auditors."`
+	Repeats []Event `json:"repeats" doc:"The latest 100 resubmissions, key conflicts and refused seals, for operators and auditors."`
 	Next    *string `json:"next"`
 }
 

@@ -52,14 +52,23 @@ func (a *api) reconcile(x *exchange, body *reconcileRequest) (Transaction, error
 		return Transaction{}, err
 	}
 	finding := domain.Reconcile{By: x.by, Status: domain.Status(strings.ToLower(string(body.Status))), Note: body.Note}
-	if body.Attempt != nil {
-		// The nil id would match every attempt.
-		if finding.Attempt, err = uuid.Parse(*body.Attempt); err != nil || finding.Attempt == uuid.Nil {
-			return Transaction{}, domain.Errorf(domain.ErrInvalid, "attempt: %q is not an attempt's id", domain.Clip(*body.Attempt, 80))
-		}
+	if finding.Attempt, err = attemptNamed(body.Attempt); err != nil {
+		return Transaction{}, err
 	}
 	answer, err := a.Kernel.Reconcile(x.Context(), id, finding)
 	return a.show(x, answer, err)
+}
+
+// attemptNamed gives the nil id, which stands for any attempt, only where none is named.
+func attemptNamed(text *string) (uuid.UUID, error) {
+	if text == nil {
+		return uuid.Nil, nil
+	}
+	id, err := uuid.Parse(*text)
+	if err != nil || id == uuid.Nil {
+		return uuid.Nil, domain.Errorf(domain.ErrInvalid, "attempt: %q is not an attempt's id", domain.Clip(*text, 80))
+	}
+	return id, nil
 }
 
 func (a *api) cancel(x *exchange, _ *none) (Transaction, error) {

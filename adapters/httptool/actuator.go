@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptrace"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -24,7 +25,10 @@ const (
 type actuator struct {
 	address  string
 	template *http.Request
+	shape    Shape
 	refusals []int
+	outcomes map[domain.Status]domain.Expr[bool]
+	redactor *strings.Replacer
 	// transport is used without an http.Client, which would follow redirects.
 	transport *http.Transport
 }
@@ -65,7 +69,7 @@ func (a *actuator) Actuate(ctx context.Context, dispatch commands.Dispatch) comm
 	switch {
 	case err == nil:
 		defer response.Body.Close()
-		return a.answered(ctx, response, dispatch.MaxOutput)
+		return a.answered(ctx, response, dispatch)
 	case connected.Load():
 		return commands.Outcome{Status: domain.StatusUnknown, Failure: broken(ctx, "the tool gave no answer", err)}
 	case ended(ctx):

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/writ-kernel/writ/commands"
+	"github.com/writ-kernel/writ/domain"
 )
 
 // Config says where a tool is and how to read its answers.
@@ -23,6 +24,11 @@ type Config struct {
 	// Refusals are the statuses which prove that the tool did nothing. Unless nil,
 	// they replace the default: every 4xx but 408 and 409.
 	Refusals []int
+	Shape    Shape
+	// Outcomes say, over Facts.Reply, when an answer has each status. One that has no expression follows the HTTP status.
+	Outcomes map[domain.Status]domain.Expr[bool]
+	// Secrets are replaced wherever an answer repeats them.
+	Secrets []string
 }
 
 var (
@@ -42,7 +48,7 @@ func New(config Config) (commands.Actuator, error) {
 	if !slices.Contains(methods, method) {
 		return nil, fmt.Errorf("method %q is not one of %s", config.Method, strings.Join(methods, ", "))
 	}
-	target, err := parseURL(config.URL, method)
+	target, err := parseURL(escapePlaceholders(config.URL), method == http.MethodGet || config.Shape.Query != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -50,20 +56,28 @@ func New(config Config) (commands.Actuator, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(checkPlaceholders(config.URL, target, config.Shape.Path), config.Shape.check(method, header)); err != nil {
+		return nil, err
+	}
 	for _, status := range config.Refusals {
 		if status < 300 || status > 599 {
 			return nil, fmt.Errorf("status %d cannot be a refusal: only 300 to 599 can", status)
 		}
 	}
+	openPath(target, config.Shape.Path)
+	template := newTemplate(method, target, header, &config.Shape)
 	return &actuator{
 		address:   method + " " + config.URL,
-		template:  newTemplate(method, target, header),
+		template:  template,
+		shape:     config.Shape,
+		outcomes:  config.Outcomes,
+		redactor:  newRedactor(config.Secrets, template),
 		refusals:  slices.Clone(config.Refusals),
 		transport: newTransport(),
 	}, nil
 }
 
-func parseURL(text, method string) (*url.URL, error) {
+func parseURL(text string, addsQuery bool) (*url.URL, error) {
 	target, err := url.Parse(text)
 	if err != nil {
 		// The parser quotes what it could not read, which may be a password.
@@ -79,7 +93,7 @@ func parseURL(text, method string) (*url.URL, error) {
 	if strings.Contains(target.RawQuery, " ") {
 		return nil, errors.New("url has a space in its query: write %20")
 	}
-	if _, err := url.ParseQuery(target.RawQuery); err != nil && method == http.MethodGet {
+	if _, err := url.ParseQuery(target.RawQuery); err != nil && addsQuery {
 		return nil, errors.New("url has a query that arguments cannot be added to: escape each ; and % in it")
 	}
 	return target, nil

@@ -2,6 +2,7 @@ package httptool
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -15,7 +16,7 @@ import (
 func addQuery(target *url.URL, arguments json.RawMessage) error {
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(arguments, &fields); err != nil {
-		return fmt.Errorf("the arguments are not a JSON object: %w", err)
+		return errors.New("it is not an object")
 	}
 	fixed, added := target.Query(), url.Values{}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {

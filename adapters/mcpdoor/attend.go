@@ -54,7 +54,7 @@ func (a *attendance) run(state domain.AskID) (answer commands.Answer, err error)
 
 func (a *attendance) submit() (commands.Answer, error) {
 	answer, err := a.kernel.Execute(a.visit.ctx, commands.Request{Call: a.call, HoldDelivery: true})
-	if err != nil || answer.Transaction.Status().Ended() {
+	if err != nil || answer.Transaction.Status().Settled() {
 		return answer, err
 	}
 	return a.hold(answer)
@@ -75,7 +75,7 @@ func (a *attendance) hold(from commands.Answer) (commands.Answer, error) {
 	}
 	after := answer.Transaction.Current()
 	answer.Replayed = from.Replayed && (before.Start != nil || after.Start == nil)
-	if after.Claim.Session != a.call.Session && after.Outcome != nil {
+	if after.Claim.Session != a.call.Session && (after.Outcome != nil || after.Evidence != nil) {
 		// Only a resubmission gives a result's labels to another session that is about to see it.
 		a.call.Retry = false
 		_, err = a.kernel.Execute(a.visit.ctx, commands.Request{Call: a.call, HoldDelivery: true})

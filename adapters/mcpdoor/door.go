@@ -91,7 +91,7 @@ func (d *door) callTool(ctx context.Context, request *mcp.CallToolRequest) (*res
 	case form != nil && request.ProtocolVersion() >= firstSessionless:
 		return inputRequired(form), nil
 	}
-	told := telling{Attempt: answer.Transaction.Current(), sent: call.Arguments, formOpen: form != nil}
+	told := telling{Attempt: answer.Transaction.Current(), sent: call.Arguments, seal: answer.Seal, formOpen: form != nil}
 	if told.Status != domain.StatusExecuted || answer.Result == nil {
 		told.tool = d.tool(ctx, call.Tool)
 	}

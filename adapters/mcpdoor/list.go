@@ -27,7 +27,7 @@ func (d *door) listTools(ctx context.Context) *result {
 func describe(tool *commands.Tool) object {
 	described := objectOf(tool.Native)
 	if len(described) == 0 {
-		described["annotations"] = mcp.ToolAnnotations{ReadOnlyHint: tool.Effect == domain.EffectReadOnly}
+		described["annotations"] = mcp.ToolAnnotations{ReadOnlyHint: tool.Effect == domain.EffectReadOnly, IdempotentHint: tool.KeyedByArguments}
 	}
 	// Config may have reworded a server's tool or narrowed its schema.
 	described["name"], described["inputSchema"] = tool.Name, inputSchema(tool.Schema)

@@ -72,7 +72,7 @@ func (t telling) body(answer commands.Answer) *result {
 	case answer.Result == nil:
 		// Clients discard a success that lacks the structure its tool promises, and the words with it.
 		return textResult(!executed || t.Output().Withheld || members(t.tool.Native)["outputSchema"] != nil, t.explain())
-	case t.Tool.Actuator == nativeKind && isObject(answer.Result) && (executed || t.Status == domain.StatusFailed):
+	case t.Tool.Actuator == nativeKind && isObject(answer.Result) && t.isNative(answer.Result) && (executed || t.Status == domain.StatusFailed):
 		return passThrough(answer.Result, !executed)
 	case !executed:
 		return textResult(true, t.explain(), textOf(answer.Result))
@@ -82,6 +82,11 @@ func (t telling) body(answer commands.Answer) *result {
 		reply.fields["structuredContent"] = answer.Result
 	}
 	return reply
+}
+
+// isNative tells an MCP result from whatever else a lookup may have found in its place.
+func (t telling) isNative(result json.RawMessage) bool {
+	return t.Evidence == nil || bytes.HasPrefix(members(result)["content"], []byte("["))
 }
 
 // passThrough keeps all of an upstream result but what describes the hop that it came over.

@@ -16,6 +16,8 @@ type telling struct {
 	domain.Attempt
 	// sent are this request's arguments, which a redemption makes other than the claim's.
 	sent domain.Arguments
+	// seal is set while the call of an external tool is sealed.
+	seal string
 	// tool is not looked up for a success with a result, which needs no words.
 	tool *commands.Tool
 	// formOpen means that the client is showing the pending ask.
@@ -50,6 +52,11 @@ func (t telling) explain() string {
 		return fmt.Sprintf("This call is deferred (%s). Nothing has run, and it will not run by itself; do not reach the same effect another way. "+
 			"Later, when that may have changed: %s", strings.TrimSuffix(t.Ruling.Reason, "."), t.resubmission("to have it judged afresh"))
 	case domain.StatusApproved, domain.StatusSealed:
+		if t.seal != "" {
+			return fmt.Sprintf("This call is allowed, and nothing has run: Writ does not run this tool. Before %s, send exactly the arguments %s "+
+				"to the service that does the work, with this seal, which is good once (over HTTP, in the header Writ-Seal): %s",
+				t.ExpiresAt().Format("15:04:05 MST"), t.Arguments(), t.seal)
+		}
 		if t.Redeemable() {
 			return fmt.Sprintf("This call is approved until %s. Nothing has run, and it will not run by itself. %s",
 				t.Ask.ExpiresAt.Format("2006-01-02 15:04 MST"), t.resubmission("to run it"))
@@ -59,10 +66,16 @@ func (t telling) explain() string {
 		return "This call is still running. Send the identical call again to wait for its result; it runs only once."
 	default:
 		return fmt.Sprintf("The outcome of this call is unknown (%s). It may have acted. "+
-			"Do not work around it with other arguments or another tool, which could do the same thing twice. "+
-			"Tell the user that an operator must find out what happened and record it with `writ reconcile %s`.",
-			cause, t.Claim.Transaction)
+			"Do not work around it with other arguments or another tool, which could do the same thing twice. %s", cause, t.whoReconciles())
 	}
+}
+
+func (t telling) whoReconciles() string {
+	if t.tool.Lookup != nil {
+		return fmt.Sprintf("Writ is asking the other side what happened. Send the identical call again later to hear; that does not repeat it. "+
+			"If it stays unknown, tell the user that an operator can settle it with `writ reconcile %s`.", t.Claim.Transaction)
+	}
+	return fmt.Sprintf("Tell the user that an operator must find out what happened and record it with `writ reconcile %s`.", t.Claim.Transaction)
 }
 
 const afterWithholding = "Do not try to get at the output another way; tell the user."
@@ -73,7 +86,7 @@ func (t telling) missingOutput(class domain.Class) string {
 		return ", but its output was too large to return"
 	case output.Omitted():
 		return fmt.Sprintf(" earlier, and its output of %d bytes was too large to keep for replay", output.Size)
-	case t.Reconciled != nil && output.Size == 0:
+	case t.Reconciled != nil && t.Evidence == nil && output.Size == 0:
 		return ", as an operator has confirmed, but its output was lost"
 	case t.Status == domain.StatusExecuted:
 		return ", with no output"

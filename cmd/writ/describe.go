@@ -22,6 +22,9 @@ func (a *app) printTransaction(t httpapi.Transaction) error {
 	if t.Decision != nil && (t.Error == nil || t.Error.Message != t.Decision.Reason || t.ID == "") {
 		fields.add("decision", commented(string(t.Decision.Verdict), t.Decision.Reason))
 	}
+	if t.Decision != nil {
+		fields.add("controls", strings.Join(t.Decision.Controls, ", "))
+	}
 	if t.Status == domain.StatusPendingApproval {
 		fields.add("why", t.Decision.Reason)
 		fields.add("needs", fmt.Sprintf("%s; has %d", describeNeeds(*t.Approval), len(t.Approval.Approvers)))
@@ -29,6 +32,8 @@ func (a *app) printTransaction(t httpapi.Transaction) error {
 		fields.add("error", describeFailure(t.Error))
 	}
 	fields.addAuthority(t)
+	fields.add("seal", t.Seal)
+	fields.addReconciliation(t)
 	fields.addJSON("result", t.Result)
 	if t.ResultWithheld {
 		fields.add("result", "withheld by a rule")
@@ -38,6 +43,15 @@ func (a *app) printTransaction(t httpapi.Transaction) error {
 	}
 	fields.add("next", a.nextStep(t))
 	return explain(a.out, t)
+}
+
+// addReconciliation says who, other than Writ's own actuators, has told what the call did.
+func (f fieldList) addReconciliation(t httpapi.Transaction) {
+	f.add("executor", t.Executor)
+	f.add("reconciled", prefixed("by ", t.ReconciledBy))
+	if t.Lookup != nil && t.Status == domain.StatusUnknown {
+		f.add("lookup", commented(string(t.Lookup.Shows), t.Lookup.Cause))
+	}
 }
 
 // addAuthority says what the call was given, and what it costs and changes.
@@ -111,6 +125,9 @@ func describeStatus(t httpapi.Transaction) string {
 	status := string(t.Status)
 	if t.Status == domain.StatusBlocked || t.Status == domain.StatusFailed {
 		status += ": " + string(t.Error.Class)
+	}
+	if t.Status == domain.StatusUnknown && t.Lookup != nil {
+		status += ": lookup " + string(t.Lookup.Shows)
 	}
 	if t.Contradicted {
 		status = commented(status, "a late outcome contradicts its reconciliation")

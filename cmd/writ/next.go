@@ -26,7 +26,12 @@ func (a *app) nextStep(t httpapi.Transaction) string {
 		if t.Approval.Redeem {
 			return "its caller sends it again to redeem the approval, before " + localTime(t.Approval.ExpiresAt)
 		}
+		if t.External {
+			return "its caller gets the seal by sending it again, or by reading it"
+		}
 		return "a running Writ with this tool runs it now; with none, it runs when its caller sends it again"
+	case domain.StatusSealed:
+		return "its caller takes the seal and the arguments to the executor, before " + localTime(t.SealExpiresAt)
 	case domain.StatusInFlight:
 		return "send it again with --wait; if its process died, it becomes unknown after the tool's time-out"
 	case domain.StatusUnknown:

@@ -54,7 +54,7 @@ func tell(event domain.Event) string {
 	case *domain.Sealed:
 		return tellSeal(e)
 	case *domain.ActuationStarted:
-		return "the tool may act from here, for up to " + e.Timeout.String()
+		return clauses(prefixed("redeemed by ", e.Executor), "the tool may act from here, for up to "+e.Timeout.String())
 	case *domain.OutcomeRecorded:
 		if e.Review != nil {
 			return clauses(commented(string(e.Status), describeFailure(e.Failure)), prefixed("its result sets ", pairs(e.Review.Sets)))
@@ -62,7 +62,14 @@ func tell(event domain.Event) string {
 		return commented(string(e.Status), describeFailure(e.Failure))
 	case *domain.Abandoned:
 		return commented(string(e.Status), e.Failure.Message)
+	case *domain.LookedUp:
+		return commented(tellEvidence(&e.Evidence), e.Evidence.Cause)
+	case *domain.SealRefused:
+		return e.By + " was refused: " + e.Cause
 	case *domain.Reconciled:
+		if e.Evidence != nil {
+			return string(e.Status) + ", since " + tellEvidence(e.Evidence)
+		}
 		return commented(string(e.Status)+", found by "+e.By, e.Note)
 	case *domain.Resubmitted:
 		return fmt.Sprintf("%s sent it again and was told %s", e.Principal, e.Status)
@@ -71,6 +78,14 @@ func tell(event domain.Event) string {
 	default:
 		return ""
 	}
+}
+
+func tellEvidence(evidence *domain.Evidence) string {
+	told := "the lookup says " + string(evidence.Shows)
+	if evidence.Status != 0 {
+		told += fmt.Sprint(" with status ", evidence.Status)
+	}
+	return told + prefixed(": ", domain.Clip(string(evidence.Answer.Result), 80))
 }
 
 func tellSeal(seal *domain.Sealed) string {

@@ -17,6 +17,16 @@ func result(e *evaluation) any {
 	return value
 }
 
+func status(e *evaluation) any { return wholeNumber(int64(e.facts.Reply.Status)) }
+
+func body(e *evaluation) any {
+	value, err := e.facts.Reply.Body()
+	if err != nil {
+		return types.NewErr("the body cannot be read: %v", err)
+	}
+	return value
+}
+
 func content(e *evaluation) any {
 	switch {
 	case e.facts.Phase.JudgesContent():

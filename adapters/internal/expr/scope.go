@@ -13,12 +13,14 @@ import (
 	"github.com/writ-kernel/writ/domain"
 )
 
-// Scope is what an expression may read. The zero value has every variable, and declares no label or input.
+// Scope is what an expression may read. The zero value has all that a rule can have, and declares no label or input.
 type Scope struct {
 	// Without are the variables that do not exist here. Place names it in a message, as in "a key".
 	Without []string
 	Place   string
-	Labels  map[string]domain.Label
+	// With adds some of transaction, status and body.
+	With   []string
+	Labels map[string]domain.Label
 	// Inputs has, for each input, the variables that fetching it reads.
 	Inputs map[string][]string
 }
@@ -38,7 +40,7 @@ func (s Scope) survey(tree *ast.AST) (reads Reads, err error) {
 			continue
 		}
 		switch name, selection := selected(ident); {
-		case slices.Contains(s.Without, variable):
+		case slices.Contains(s.Without, variable), slices.Contains(occasional, variable) && !slices.Contains(s.With, variable):
 			err = fmt.Errorf("%s cannot read %s", s.Place, variable)
 		case variable == "labels" && selection != nil:
 			err = s.checkLabel(name, selection)

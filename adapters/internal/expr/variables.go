@@ -31,7 +31,13 @@ var variables = fields{
 	"inputs":  {typ: jsonObject, read: inputs},
 	"result":  {typ: types.DynType, read: result},
 	"content": {typ: types.DynType, read: content},
+	"status":  {typ: types.IntType, read: status},
+	"body":    {typ: types.DynType, read: body},
 
+	"transaction": recordOf("Transaction", fields{
+		"id":      text(func(f *domain.Facts) string { return f.Transaction.String() }),
+		"attempt": text(func(f *domain.Facts) string { return f.Attempt.String() }),
+	}),
 	"tool": recordOf("Tool", fields{
 		"name":     text(func(f *domain.Facts) string { return f.Tool.Name }),
 		"version":  text(func(f *domain.Facts) string { return f.Tool.Version }),
@@ -51,6 +57,9 @@ var variables = fields{
 		"context":   recordOf("Context", contextFields),
 	}),
 }
+
+// occasional are the variables that a scope has only if it says so.
+var occasional = []string{"transaction", "status", "body"}
 
 var contextFields = fields{
 	"stage":                    text(func(f *domain.Facts) string { return f.Context.Stage }),

@@ -39,7 +39,13 @@ type Transaction struct {
 	Grant          *domain.GrantUse `json:"grant,omitempty"`
 	Explanation    *Trial           `json:"explanation,omitempty" doc:"Only in a dry run."`
 	Approval       *Approval        `json:"approval,omitempty"`
-	Seal           string           `json:"seal,omitempty"`
+	External       bool             `json:"external,omitempty" doc:"An outside executor runs the tool."`
+	Seal           string           `json:"seal,omitempty" doc:"For the caller of an external tool, while its call is sealed: a compact JWS to hand to the executor."`
+	SealExpiresAt  time.Time        `json:"seal_expires_at,omitzero"`
+	Executor       string           `json:"executor,omitempty" doc:"Who redeemed the seal of an external tool."`
+	Timeout        string           `json:"timeout,omitempty" doc:"How long the executor has to act, from when it asked to redeem." example:"30s"`
+	ReconciledBy   string           `json:"reconciled_by,omitempty" doc:"An operator, or writ:lookup."`
+	Lookup         *Lookup          `json:"lookup,omitempty" doc:"What the latest lookup on record showed. Its event has the answer."`
 	Result         json.RawMessage  `json:"result,omitempty" doc:"The tool's answer: its JSON, or else its text as a string."`
 	ResultOmitted  *Omitted         `json:"result_omitted,omitempty" doc:"The result was too large to keep for replay."`
 	ResultWithheld bool             `json:"result_withheld,omitempty" doc:"A rule denied the result. The status still says whether the tool ran."`
@@ -47,6 +53,13 @@ type Transaction struct {
 	Contradicted   bool             `json:"contradicted,omitempty" doc:"A late outcome disagrees with a reconciliation."`
 	Receipt        string           `json:"receipt,omitempty" doc:"A compact JWS; check it against /.well-known/jwks.json."`
 	CreatedAt      time.Time        `json:"created_at,omitzero"`
+}
+
+// Lookup is what the other side said of an unknown call.
+type Lookup struct {
+	Shows  domain.Presence `json:"shows" enum:"found,absent,unclear"`
+	Status int             `json:"status,omitempty" doc:"The HTTP or exit status."`
+	Cause  string          `json:"cause,omitempty" doc:"Why that does not settle the call."`
 }
 
 // Charge is what a call costs one budget.
@@ -85,6 +98,7 @@ func Of(answer commands.Answer) Transaction {
 		Status:         attempt.Status,
 		Replayed:       answer.Replayed,
 		Arguments:      attempt.Claim.Arguments,
+		External:       attempt.External(),
 		Seal:           answer.Seal,
 		Result:         answer.Result,
 		Error:          attempt.Failure,
@@ -100,10 +114,22 @@ func Of(answer commands.Answer) Transaction {
 	if attempt.Seal != nil {
 		t.Charges = chargesOf(attempt.Seal.Charges)
 	}
-	if attempt.Outcome != nil && attempt.Outcome.Review != nil && len(attempt.Outcome.Review.Sets) > 0 {
+	if attempt.Status == domain.StatusSealed {
+		t.SealExpiresAt = attempt.ExpiresAt()
+	}
+	if t.Executor = attempt.Executor(); t.Executor != "" {
+		t.Timeout = attempt.Timeout().String()
+	}
+	if attempt.Reconciled != nil {
+		t.ReconciledBy = attempt.Reconciled.By
+	}
+	if evidence := attempt.Evidence; evidence != nil {
+		t.Lookup = &Lookup{evidence.Shows, evidence.Status, evidence.Cause}
+	}
+	if review := attempt.Review(); review != nil && len(review.Sets) > 0 {
 		t.Sets = domain.Labels{}
 		maps.Copy(t.Sets, attempt.Ruling.Sets)
-		maps.Copy(t.Sets, attempt.Outcome.Review.Sets)
+		maps.Copy(t.Sets, review.Sets)
 	}
 	if attempt.Ask != nil {
 		t.Approval = approvalOf(attempt)

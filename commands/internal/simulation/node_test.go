@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/writ-kernel/writ/commands"
+	"github.com/writ-kernel/writ/domain"
 	"github.com/writ-kernel/writ/eventstore"
 )
 
@@ -201,4 +202,15 @@ func (n *node) Held(ctx context.Context) (map[uuid.UUID][]string, error) {
 		return nil, err
 	}
 	return n.sim.log.held(), nil
+}
+
+// Unknown implements commands.Backlog.
+func (n *node) Unknown(ctx context.Context) (ids []uuid.UUID, _ error) {
+	if err := n.reach(ctx, "lists what is unknown"); err != nil {
+		return nil, err
+	}
+	for _, attempt := range n.sim.log.having(domain.StatusUnknown) {
+		ids = append(ids, attempt.Claim.Transaction)
+	}
+	return ids, nil
 }
