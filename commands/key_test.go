@@ -2,6 +2,7 @@ package commands_test
 
 import (
 	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -138,4 +139,15 @@ func TestKernelsRaceOnOneCall(t *testing.T) {
 			r.wantEffects(1)
 		})
 	}
+}
+
+func TestAToolCanDemandAKeyOfSomeForm(t *testing.T) {
+	r := newRig(t, newStore(t))
+	r.execute(pay("from before", small)).is(executed)
+	r = r.twin(withPay(func(tool *commands.Tool) { tool.NeedsKey, tool.KeyPattern = true, regexp.MustCompile(`^k\d$`) }))
+	r.execute(pay("", small)).is(blocked).because(domain.ClassInvalidArguments)
+	r.execute(pay("k", small)).is(blocked).because(domain.ClassInvalidArguments)
+	r.execute(pay("k1", small)).is(executed)
+	r.execute(pay("from before", small)).is(executed).replayed(true)
+	r.wantEffects(2)
 }

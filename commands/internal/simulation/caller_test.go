@@ -38,6 +38,8 @@ func (c *caller) work() {
 			c.payStepByStep()
 		case 3:
 			c.pay("wire")
+		case 4:
+			c.ship()
 		default:
 			c.pay("pay")
 		}
@@ -99,7 +101,7 @@ func (c *caller) send(request func(*commands.Kernel) (commands.Answer, error)) (
 
 // insist sends a call until it is settled, or the caller tires of it.
 func (c *caller) insist(call domain.Call, tries int) (answer commands.Answer) {
-	for ; tries > 0 && !answer.Transaction.Status().Settled(); tries-- {
+	for ; tries > 0 && !answer.Transaction.Status().Settled() && answer.Seal == ""; tries-- {
 		request := commands.Request{Call: call, HoldDelivery: true}
 		if c.roll(3) == 0 {
 			request.Wait = c.upTo(time.Second)
@@ -140,6 +142,45 @@ func (c *caller) payStepByStep() {
 	})
 	for times := c.roll(3); times > 0 && sealed.Seal != ""; times-- {
 		c.send(func(k *commands.Kernel) (commands.Answer, error) { return k.Actuate(c.ctx, sealed.Seal) })
+	}
+}
+
+// ship takes its seal to an executor, sometimes twice.
+func (c *caller) ship() {
+	sealed := c.insist(c.payment("ship"), 3)
+	for times := c.roll(6); times > 0 && sealed.Seal != ""; times -= 3 {
+		c.execute(sealed.Seal, must(domain.ParseArguments(sealed.Transaction.Current().Arguments())))
+	}
+}
+
+// execute is an honest executor, which acts only on a redemption that came back in time, and may never report.
+func (c *caller) execute(seal string, arguments domain.Arguments) {
+	began := time.Now()
+	redeemed, ok := c.send(func(k *commands.Kernel) (commands.Answer, error) {
+		return k.RedeemSeal(c.ctx, commands.Redemption{By: executor, Seal: seal, Arguments: arguments})
+	})
+	if !ok {
+		return
+	}
+	attempt := redeemed.Transaction.Current()
+	report := commands.Report{By: executor, Attempt: attempt.ID(), Status: domain.StatusBlocked}
+	if time.Since(began) < attempt.Timeout() {
+		dispatch := commands.Dispatch{Transaction: redeemed.Transaction.ID(), Attempt: attempt.ID(), Arguments: arguments.JSON()}
+		c.checkSeal("ship", dispatch)
+		c.tally["redeemed seals"]++
+		answered, giveUp := c.world.receive("ship", dispatch), time.After(c.upTo(2*toolTimeout))
+		select {
+		case outcome := <-answered:
+			report.Status = outcome.Status
+		case <-giveUp:
+			report.Status = domain.StatusUnknown
+		}
+		c.park(nil, c.name+" has shipped")
+	}
+	for times := c.roll(4); times > 0; times-- {
+		c.send(func(k *commands.Kernel) (commands.Answer, error) {
+			return k.ReportOutcome(c.ctx, redeemed.Transaction.ID(), report)
+		})
 	}
 }
 

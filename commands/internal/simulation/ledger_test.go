@@ -73,6 +73,9 @@ func (l *ledger) addToTransaction(id uuid.UUID, entry domain.Entry) {
 	if _, sealed := entry.Event.(*domain.Sealed); sealed {
 		l.sealedAt[state.Latest().ID()] = entry.At
 	}
+	if reconciled, ok := entry.Event.(*domain.Reconciled); ok && reconciled.Evidence != nil {
+		l.sim.tally["lookups that settled as "+string(reconciled.Status)]++
+	}
 	if ending := domain.EndingOf(entry.Event); ending != nil {
 		l.receipts[ending.Receipt] = true
 	}

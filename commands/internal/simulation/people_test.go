@@ -37,12 +37,13 @@ func (s *sim) approve(by domain.Principal) {
 	}
 }
 
-// operate reconciles honestly, once no request is still on its way, and in the calm clears away what is deferred.
+// operate reconciles honestly, once no request is still on its way, mostly leaving pay to its lookup.
+// In the calm it clears away what is deferred.
 func (s *sim) operate() {
 	for ; s.working; s.rest(operator.Name, 2*time.Second) {
 		for _, attempt := range s.log.having(domain.StatusUnknown) {
 			id := attempt.Claim.Transaction
-			if s.world.underway[id] > 0 {
+			if s.world.underway[id] > 0 || attempt.Tool.Name == "pay" && s.roll(20) > 0 {
 				continue
 			}
 			finding := domain.Reconcile{By: operator, Status: domain.StatusBlocked, Attempt: attempt.ID()}

@@ -23,6 +23,7 @@ const (
 var (
 	approvers = []domain.Principal{person("approver-1", domain.RoleApprover), person("approver-2", domain.RoleApprover), person("approver-3", domain.RoleApprover)}
 	operator  = person("operator", domain.RoleOperator)
+	executor  = person("executor", domain.RoleExecutor)
 )
 
 func person(name string, role domain.Role) domain.Principal {
@@ -59,19 +60,22 @@ func quirk(facts *domain.Facts) string {
 	return text
 }
 
-// The tools: pay runs on approval and wire on redemption; fetch taints its session, which stops mail.
+// The tools: pay runs on approval and has a lookup, wire runs on redemption, and ship is external; fetch taints its session, which stops mail.
 func (n *node) setup() commands.Setup {
-	money := domain.Patterns{"pay", "wire"}
+	money := domain.Patterns{"pay", "wire", "ship"}
 	shrinks := []string{"amount"}
 	tools := catalog{
-		"pay":   {Terms: domain.Terms{MayShrink: shrinks}},
+		"pay":   {Terms: domain.Terms{MayShrink: shrinks}, Lookup: n.lookup()},
+		"ship":  {Terms: domain.Terms{MayShrink: shrinks, SealLifetime: askExpiry}, External: true},
 		"wire":  {Terms: domain.Terms{MayShrink: shrinks, Redeem: true}},
 		"fetch": {Effect: domain.EffectReadOnly},
 		"mail":  {},
 	}
 	keys := map[string]string{}
 	for name, tool := range tools {
-		tool.Name, tool.Timeout, tool.Actuator, keys[name] = name, toolTimeout, link{n, name}, ""
+		if tool.Name, tool.Timeout, keys[name] = name, toolTimeout, ""; !tool.External {
+			tool.Actuator = link{n, name}
+		}
 	}
 	return commands.Setup{
 		Catalog: tools, Keys: keys,

@@ -49,6 +49,7 @@ func TestThePromisesHoldUnderFaults(t *testing.T) {
 	for _, name := range []string{
 		"crashes", "pauses", "torn appends", "lost acknowledgements", "shared commits", "effects", "effects with no answer",
 		"approved effects", "granted effects", "refused over budget", "refused as tainted",
+		"redeemed seals", "lookups that settled as executed", "lookups that settled as blocked", "SealRefused",
 		"Abandoned", "Declined", "Deferred", "Expired", "Fenced", "LabelsDropped", "Reconciled", "Released",
 	} {
 		if total[name] == 0 {

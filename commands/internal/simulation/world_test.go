@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/google/uuid"
@@ -9,6 +10,9 @@ import (
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 )
+
+// maxToolDelay is the longest that a request takes to act, and so the grace of the lookup.
+const maxToolDelay = 3 * toolTimeout
 
 // world is what the tools and the people know, apart from Writ. Effects are counted here.
 type world struct {
@@ -71,7 +75,7 @@ func (w *world) receive(tool string, dispatch commands.Dispatch) <-chan commands
 	s, answered := w.sim, make(chan commands.Outcome, 1)
 	delay, fate := s.upTo(30*time.Millisecond), s.roll(40)
 	if s.roll(12) == 0 {
-		delay = s.upTo(3 * toolTimeout)
+		delay = s.upTo(maxToolDelay)
 	}
 	w.underway[dispatch.Transaction]++
 	s.running.Go(func() {
@@ -91,4 +95,33 @@ func (w *world) receive(tool string, dispatch commands.Dispatch) <-chan commands
 		}
 	})
 	return answered
+}
+
+// lookup says absent also of a request that is still on its way, so only the grace keeps it honest.
+func (n *node) lookup() *commands.Lookup {
+	hasStatus := func(status int) domain.Expr[bool] {
+		return func(facts *domain.Facts) (bool, error) { return facts.Reply.Status == status, nil }
+	}
+	return &commands.Lookup{
+		Actuator: records{n}, Found: hasStatus(200), Absent: hasStatus(404), Grace: maxToolDelay,
+		Arguments: func(facts *domain.Facts) (json.RawMessage, error) { return json.Marshal(facts.Attempt) },
+	}
+}
+
+// records is a node's way to what the tool has done.
+type records struct{ node *node }
+
+func (records) Destination() (kind, address string) { return "simulated", "records" }
+
+func (r records) Actuate(_ context.Context, dispatch commands.Dispatch) commands.Outcome {
+	s, attempt := r.node.sim, uuid.MustParse(string(dispatch.Arguments))
+	s.park(r.node, "looks up "+attempt.String())
+	said := commands.Outcome{Code: 404}
+	if s.roll(6) == 0 {
+		said.Code = 503
+	} else if s.world.acted[attempt] {
+		said.Code = 200
+	}
+	r.node.stall("hears the lookup of "+attempt.String(), 30)
+	return said
 }
