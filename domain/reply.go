@@ -40,7 +40,7 @@ func (a Attempt) Facts(now time.Time) (*Facts, error) {
 func parsedOnce(result json.RawMessage) func() (any, error) {
 	return sync.OnceValues(func() (any, error) {
 		if len(result) == 0 {
-			return nil, nil //nolint:nilnil // no answer reads as null
+			return nil, nil
 		}
 		return ParseJSON(result, maxResultNesting)
 	})

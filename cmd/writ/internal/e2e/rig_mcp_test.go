@@ -20,7 +20,7 @@ type mcpDoor struct {
 	*mcp.ClientSession
 }
 
-func (s *server) mcp(principal string) mcpDoor { //nolint:unparam // every door names its principal
+func (s *server) mcp(principal string) mcpDoor {
 	s.t.Helper()
 	return connect(s.t, &mcp.StreamableClientTransport{
 		Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: bearer(principal)}, MaxRetries: -1,
