@@ -1,6 +1,7 @@
 package commands_test
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"os"
@@ -62,16 +63,20 @@ func replayRecorded(r *rig, calls []recordedCall) {
 	r.execute(pay("", 0, on("granted", large))).is(executed)
 	r.execute(pay("", 0, on("granted", large))).is(pending)
 	r.execute(pay("", 0, on("revoked", large))).is(pending)
-	r.wantBalance("b", "0", "2095")
+	r.wantBalance("b", "0", "2105")
 }
 
 func rigOnFile(t *testing.T, folder string) *rig {
 	t.Helper()
 	store := must(sqlite.Open(t.Context(), filepath.Join(folder, "writ.db")))
 	t.Cleanup(func() { wantError(t, store.Close(), nil) })
+	return newRig(t, store, recordedPolicy()...)
+}
+
+func recordedPolicy() []change {
 	later := domain.Rule{Name: "later", Then: domain.VerdictDefer, When: func(f *domain.Facts) (bool, error) { return f.Key == "deferred", nil }}
 	taints := domain.Rule{Name: "taints", SetLabels: taint, When: func(f *domain.Facts) (bool, error) { return f.Session != "", nil }}
-	return newRig(t, store, withApprovers, withLabels, withBudget("b", "9000.00"), withRule(later), withRule(taints))
+	return []change{withApprovers, withLabels, withBudget("b", "9000.00"), withRule(later), withRule(taints)}
 }
 
 func TestRecordALog(t *testing.T) {
@@ -120,12 +125,29 @@ func everyKindOfEvent(r *rig) (keys []string) {
 	for range domain.SummaryInterval/2 - 4 {
 		r.execute(pay("", 1)).is(executed)
 	}
+	r.loseAndLookUp("looked up")
 	r.tool.will(answer(commands.Outcome{Status: unknown}))
 	r.execute(pay("unknown", small)).is(unknown)
 	r.execute(pay("retried", small)).is(unknown)
 	r.reconcile("retried", blocked).is(blocked)
 	r.tool.will(nil)
 	r.execute(pay("retried", small, retrying)).is(executed)
+	outside := r.twin(append(recordedPolicy(), external)...)
+	outside.redeemedCall("external")
+	outside.redeem(executor, "forged", small).fails(domain.ErrForbidden)
+	outside.report("external", paid).is(executed)
 	pass(time.Second)
-	return []string{"expired", "allowed", "denied", "waiting", "declined", "approved", "cancelled", "unknown", "retried"}
+	return []string{"looked up", "external", "expired", "allowed", "denied", "waiting", "declined", "approved", "cancelled", "unknown", "retried"}
+}
+
+func (r *rig) loseAndLookUp(key string) {
+	far := &farSide{status: 404}
+	ctx, stop := context.WithCancel(r.t.Context())
+	defer stop()
+	r.lose(key)
+	go r.twin(append(recordedPolicy(), withLookup(far))...).Serve(ctx, newBacklog(r.store))
+	pass(time.Second / 2)
+	far.says(200)
+	pass(2 * time.Second)
+	r.read(key).is(executed)
 }

@@ -35,7 +35,11 @@ func (a *app) nextStep(t httpapi.Transaction) string {
 	case domain.StatusInFlight:
 		return "send it again with --wait; if its process died, it becomes unknown after the tool's time-out"
 	case domain.StatusUnknown:
-		return "check at the tool, then: writ reconcile " + t.ID + " --attempt " + t.Attempt + " --status executed|blocked" + a.sameFlags()
+		byHand := "check at the tool, then: writ reconcile " + t.ID + " --attempt " + t.Attempt + " --status executed|blocked" + a.sameFlags()
+		if t.Lookup != nil {
+			return "a running Writ keeps looking it up; if that settles nothing, " + byHand
+		}
+		return byHand
 	default:
 		return ""
 	}
