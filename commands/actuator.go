@@ -55,6 +55,15 @@ type Outcome struct {
 	Artifacts []string
 	// Code is the HTTP or exit status, where Output is the whole answer that came with it.
 	Code int
+	// Redaction is set where secrets were taken out of Output.
+	Redaction *Redaction
+}
+
+// Redaction lets a lookup read an answer as it came, since an id that it looks for may hold a secret's text.
+type Redaction struct {
+	Original []byte
+	// Apply takes the secrets out of what was derived from Original.
+	Apply func(string) string
 }
 
 func (o Outcome) succeeded() bool { return o.Status == domain.StatusExecuted && o.Failure == nil }

@@ -165,11 +165,14 @@ func TestAnUnusedSealIsBlockedAndAnUnreportedOneUnknown(t *testing.T) {
 func TestAReportCannotLandOnALaterAttempt(t *testing.T) {
 	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		nothingRan := commands.Report{Status: blocked}
-		first := r.redeemedCall("repeated")
+		used := r.execute(pay("repeated", small)).is(sealed).Seal
+		first := r.redeem(executor, used, small).is(inFlight).attempt().ID()
 		r.report("repeated", nothingRan).is(blocked)
 		r.redeemedCall("repeated", retrying)
 		r.report("repeated", nothingRan).fails(domain.ErrInvalid)
-		r.report("repeated", commands.Report{Status: blocked, Attempt: first}).fails(domain.ErrWrongState)
+		r.report("repeated", commands.Report{Status: blocked, Attempt: first}).is(inFlight)
+		r.report("repeated", commands.Report{Status: failed, Attempt: first}).fails(domain.ErrWrongState)
+		r.redeem(executor, used, small).fails(domain.ErrWrongState)
 		r.report("repeated", paid).is(executed)
 
 		first = r.redeemedCall("late")

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,7 +14,7 @@ import (
 
 const (
 	inquiryInterval = 500 * time.Millisecond
-	// maxInquiries bounds the lookups that one process has under way.
+	// maxInquiries bounds the lookups that one process has under way for one tool, so that a source that hangs delays no other.
 	maxInquiries                     = 8
 	firstLookupPause, maxLookupPause = time.Second, 5 * time.Minute
 )
@@ -22,8 +23,9 @@ const (
 type inquirer struct {
 	kernel    *Kernel
 	inquiries map[uuid.UUID]*inquiry
-	slots     chan struct{}
-	asking    sync.WaitGroup
+	// underway counts the lookups by tool.
+	underway map[string]*atomic.Int32
+	asking   sync.WaitGroup
 }
 
 // inquiry is this process's watch over one unknown call. Its times are monotonic, so
@@ -31,14 +33,15 @@ type inquirer struct {
 type inquiry struct {
 	// busy hands the other fields to the goroutine that is asking.
 	busy        atomic.Bool
-	attempt     uuid.UUID
+	id, attempt uuid.UUID
+	tool        string
 	under       *setup
 	since, next time.Time
 	pause       time.Duration
 }
 
 func (k *Kernel) inquire(ctx context.Context, backlog Backlog) {
-	q := inquirer{kernel: k, slots: make(chan struct{}, maxInquiries)}
+	q := inquirer{kernel: k, underway: map[string]*atomic.Int32{}}
 	defer q.asking.Wait()
 	k.repeat(ctx, inquiryInterval, nil, "could not list unknown transactions", func() error {
 		current := k.setup.Load()
@@ -46,49 +49,66 @@ func (k *Kernel) inquire(ctx context.Context, backlog Backlog) {
 			return nil
 		}
 		unknown, err := backlog.Unknown(ctx)
-		if err == nil {
-			q.round(ctx, current, unknown)
+		if err != nil {
+			return err
 		}
-		return err
+		return q.round(ctx, current, unknown)
 	})
 }
 
-func (q *inquirer) round(ctx context.Context, current *setup, unknown []uuid.UUID) {
+// round starts the lookups that are due and have room, the longest overdue first. It waits for none.
+func (q *inquirer) round(ctx context.Context, current *setup, unknown []uuid.UUID) (err error) {
 	earlier := q.inquiries
 	q.inquiries = make(map[uuid.UUID]*inquiry, len(unknown))
+	var due []*inquiry
 	for _, id := range unknown {
 		i := earlier[id]
-		if i == nil {
-			i = &inquiry{}
+		if i == nil && err == nil {
+			i = &inquiry{id: id}
+			_, err = i.read(ctx, q.kernel)
 		}
-		// A new config may have brought a lookup, or mended one.
-		if q.inquiries[id] = i; i.busy.Load() || i.under == current && time.Now().Before(i.next) {
+		if i == nil || !i.busy.Load() && i.attempt == uuid.Nil {
 			continue
 		}
-		select {
-		case q.slots <- struct{}{}:
-		case <-ctx.Done():
-			return
+		// A new config may have brought a lookup, or mended one.
+		if q.inquiries[id] = i; !i.busy.Load() && (i.under != current || !time.Now().Before(i.next)) {
+			due = append(due, i)
 		}
-		i.busy.Store(true)
-		q.asking.Go(func() {
-			defer func() { i.busy.Store(false); <-q.slots }()
-			if err := i.ask(ctx, q.kernel, current, id); err != nil && ctx.Err() == nil {
-				q.kernel.log.Error("could not look up a transaction", "transaction", id, "error", err)
-			}
-		})
 	}
+	slices.SortStableFunc(due, func(a, b *inquiry) int { return a.next.Compare(b.next) })
+	for _, i := range due {
+		if q.underway[i.tool] == nil {
+			q.underway[i.tool] = new(atomic.Int32)
+		}
+		if underway := q.underway[i.tool]; underway.Load() < maxInquiries {
+			underway.Add(1)
+			i.busy.Store(true)
+			q.asking.Go(func() {
+				defer func() { underway.Add(-1); i.busy.Store(false) }()
+				if err := i.ask(ctx, q.kernel, current); err != nil && ctx.Err() == nil {
+					q.kernel.log.Error("could not look up a transaction", "transaction", i.id, "error", err)
+				}
+			})
+		}
+	}
+	return err
 }
 
-func (i *inquiry) ask(ctx context.Context, k *Kernel, current *setup, id uuid.UUID) error {
-	state, err := k.apply(ctx, id)
-	if err != nil || state.Status() != domain.StatusUnknown || k.stopping() {
+// read begins the watch afresh for each attempt that it finds unknown.
+func (i *inquiry) read(ctx context.Context, k *Kernel) (domain.Attempt, error) {
+	state, err := k.apply(ctx, i.id)
+	attempt := state.Latest()
+	if err == nil && attempt.Status == domain.StatusUnknown && attempt.ID() != i.attempt {
+		i.attempt, i.tool, i.since, i.pause = attempt.ID(), attempt.Tool.Name, time.Now(), 0
+	}
+	return attempt, err
+}
+
+func (i *inquiry) ask(ctx context.Context, k *Kernel, current *setup) error {
+	attempt, err := i.read(ctx, k)
+	if err != nil || attempt.Status != domain.StatusUnknown || k.stopping() {
 		i.next = time.Now().Add(firstLookupPause)
 		return err
-	}
-	attempt := state.Latest()
-	if attempt.ID() != i.attempt {
-		i.attempt, i.since, i.pause = attempt.ID(), time.Now(), 0
 	}
 	i.under, i.pause = current, min(max(2*i.pause, firstLookupPause), maxLookupPause)
 	tool, watched := current.toolWithLookup(ctx, attempt), time.Since(i.since)
@@ -96,13 +116,13 @@ func (i *inquiry) ask(ctx context.Context, k *Kernel, current *setup, id uuid.UU
 		i.next = time.Now().Add(i.pause)
 		return nil
 	}
-	state, err = k.lookUp(ctx, current, tool, attempt, watched)
+	state, err := k.lookUp(ctx, current, tool, attempt, watched)
 	i.next = time.Now().Add(i.pause)
 	if patience := attempt.Timeout() + tool.Lookup.grace(); watched < patience && i.since.Add(patience).Before(i.next) {
 		i.next = i.since.Add(patience)
 	}
 	if now, before := state.Latest().Evidence, attempt.Evidence; now != nil && now.Shows == domain.PresenceUnclear && (before == nil || before.Cause != now.Cause) {
-		k.log.Warn("a lookup left a call unknown", "transaction", id, "cause", now.Cause)
+		k.log.Warn("a lookup left a call unknown", "transaction", i.id, "cause", now.Cause)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/writ-kernel/writ/domain"
@@ -50,14 +51,10 @@ func (k *Kernel) lookUp(ctx context.Context, s *setup, tool *Tool, attempt domai
 	evidence.Watched = watched
 	conclusion := domain.Conclude{Attempt: attempt.ID(), Evidence: evidence, Binding: tool.binding(), Grace: tool.Lookup.grace()}
 	result, conclusion.Output = domain.NewOutput(result, nil)
-	if s.Policy.Reviews(attempt.Tool.Name) {
-		// The caller can read the evidence, which no rule has judged.
-		conclusion.Evidence.Answer = domain.Output{Size: evidence.Answer.Size, Withheld: true}
-		if evidence.Shows == domain.PresenceFound {
-			var err error
-			if conclusion.Review, err = k.review(ctx, s, attempt, result, ""); err != nil {
-				return domain.Transaction{}, err
-			}
+	if evidence.Shows == domain.PresenceFound && s.Policy.Reviews(attempt.Tool.Name) {
+		var err error
+		if conclusion.Review, err = k.review(ctx, s, attempt, result, ""); err != nil {
+			return domain.Transaction{}, err
 		}
 	}
 	return k.update(ctx, attempt.Claim.Transaction, func(t transaction) error {
@@ -94,23 +91,45 @@ func (s *setup) gather(ctx context.Context, tool *Tool, attempt domain.Attempt) 
 	if err == nil && !outcome.answered() {
 		err = outcome.cause()
 	}
-	if err == nil {
-		evidence.Status = outcome.Code
-		_, evidence.Answer = domain.NewOutput(outcome.Output, nil)
-		evidence.Shows, result, err = lookup.read(facts.WithReply(outcome.Code, outcome.Output), outcome.Output)
-	}
-	if err != nil && s.Policy.Reviews(attempt.Tool.Name) && !errors.Is(err, errUnrecognised) {
-		err = errors.New("the lookup failed, and its error is not kept, since it could quote an answer that no rule has judged")
-	}
 	if err != nil {
 		unclear(err)
+		return evidence, nil
+	}
+	if evidence.Status = outcome.Code; outcome.Code == 0 && !outcome.succeeded() {
+		evidence.Status = 1 // An MCP tool's error has no status of its own.
+	}
+	_, evidence.Answer = domain.NewOutput(outcome.Output, nil)
+	// The caller can read the evidence, which no rule has judged.
+	guarded := s.Policy.Reviews(tool.Name) || lookup.Tool != "" && s.Policy.Reviews(lookup.Tool)
+	if guarded {
+		evidence.Answer = domain.Output{Size: evidence.Answer.Size, Withheld: true}
+	}
+	answer := outcome.Output
+	if outcome.Redaction != nil {
+		answer = outcome.Redaction.Original
+	}
+	switch evidence.Shows, result, err = lookup.read(facts.WithReply(evidence.Status, answer), answer); {
+	case err != nil && (guarded || outcome.Redaction != nil) && !errors.Is(err, errUnrecognised):
+		unclear("an expression failed on the answer, and its error is not kept, since that could quote the answer")
+	case err != nil:
+		unclear(err)
+	case outcome.Redaction != nil:
+		result = []byte(outcome.Redaction.Apply(string(result)))
 	}
 	return evidence, result
 }
 
 var errUnrecognised = errors.New("the answer shows neither that the call ran nor that it did not")
 
+// provesNothing holds for the HTTP statuses of a server that has not looked: a redirect, no access, overload or a fault.
+func provesNothing(status int) bool {
+	return status/100 == 3 || status >= 500 || slices.Contains([]int{401, 403, 407, 408, 429}, status)
+}
+
 func (l *Lookup) read(facts *domain.Facts, answer []byte) (domain.Presence, []byte, error) {
+	if provesNothing(facts.Reply.Status) {
+		return "", nil, fmt.Errorf("%w: its status is %d", errUnrecognised, facts.Reply.Status)
+	}
 	found, err := l.Found(facts)
 	if err != nil {
 		return "", nil, fmt.Errorf("found: %w", err)

@@ -205,6 +205,55 @@ func TestRulesJudgeAResultThatALookupFound(t *testing.T) {
 		withRule(domain.Rule{Name: "hides", Phase: domain.PhaseToolResult, When: secret, Then: domain.VerdictDeny, Controls: []string{"AC-4"}}))
 }
 
+func TestAServerThatHasNotLookedProvesNoAbsence(t *testing.T) {
+	careless := func(lookup *commands.Lookup) { lookup.Absent = constant(true) }
+	for _, status := range []int{302, 401, 429, 500} {
+		simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
+			r.lose("k")
+			r.serve()
+			pass(3 * (timeout + grace))
+			r.read("k").is(unknown)
+		}, withLookup(&farSide{status: status}, careless))
+	}
+}
+
+func TestALookupReadsSecretsAndKeepsNone(t *testing.T) {
+	redacting := func(lookup *commands.Lookup) {
+		lookup.Actuator = source(func(context.Context, commands.Dispatch) commands.Outcome {
+			redaction := &commands.Redaction{Original: []byte("merchant42-7"), Apply: strings.NewReplacer("merchant42", "[secret]").Replace}
+			return commands.Outcome{Status: executed, Output: []byte("[secret]-7"), Redaction: redaction}
+		})
+		lookup.Found = func(facts *domain.Facts) (bool, error) {
+			body, err := facts.Reply.Body()
+			return body == "merchant42-7", err
+		}
+	}
+	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
+		r.lose("k")
+		r.serve()
+		pass(time.Second)
+		wantEqual(t, "result", string(r.read("k").is(executed).Result), `"[secret]-7"`)
+	}, withLookup(&farSide{}, redacting))
+}
+
+func TestALookupThatHangsDelaysNoOtherTools(t *testing.T) {
+	withSlowTool := func(setup *commands.Setup) {
+		slow := *setup.Catalog.(catalog)["pay"]
+		slow.Name, slow.Lookup = "slow", &commands.Lookup{Actuator: source(take(time.Hour))}
+		setup.Catalog.(catalog)["slow"] = &slow
+	}
+	simulate(t, func(_ *testing.T, r *rig, _ faultyStore) {
+		for i := range 40 {
+			r.lose(fmt.Sprint(i), calling("slow"))
+		}
+		r.serve()
+		pass(time.Second)
+		r.lose("k")
+		pass(time.Second)
+		r.read("k").is(executed)
+	}, withLookup(&farSide{status: 200}), withSlowTool)
+}
+
 func TestALateOutcomeOverrulesALookupsAbsence(t *testing.T) {
 	simulate(t, func(t *testing.T, r *rig, _ faultyStore) {
 		r.orphan("k", 10*timeout)

@@ -48,3 +48,25 @@ func (k *Kernel) History(ctx context.Context, reader domain.Principal, id uuid.U
 	}
 	return history, nil
 }
+
+// pastAttempt reads how an attempt ended that later ones have replaced. It has no Claim if there was no such attempt.
+func (k *Kernel) pastAttempt(ctx context.Context, id, attempt uuid.UUID) (past domain.Attempt, _ error) {
+	records, err := k.store.ReadStream(ctx, domain.TransactionStream(id), 0, 0)
+	if err != nil {
+		return past, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	var state domain.Transaction
+	for _, record := range records {
+		entry, err := domain.DecodeEntry(record.Type, record.Data)
+		if err != nil {
+			return past, fmt.Errorf("%w: %w", ErrUnavailable, err)
+		}
+		state = state.Evolve(entry)
+		if kept, found := state.Attempt(attempt); found {
+			past = kept
+		} else if late, ok := entry.Event.(*domain.OutcomeRecorded); ok && late.Attempt == attempt {
+			past.Outcome = late
+		}
+	}
+	return past, nil
+}

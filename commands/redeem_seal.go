@@ -63,6 +63,10 @@ func (k *Kernel) redeemSeal(ctx context.Context, r Redemption) (state domain.Tra
 		return t.do(redeem)
 	})
 	switch {
+	case errors.Is(err, domain.ErrForbidden) && state.Exists() && state.Latest().ID() != claims.Attempt:
+		if past, unread := k.pastAttempt(ctx, claims.Transaction, claims.Attempt); unread == nil && past.Start != nil {
+			err = domain.Errorf(domain.ErrWrongState, "this seal has been used")
+		}
 	case errors.Is(err, domain.ErrNotFound):
 		err = domain.Errorf(domain.ErrForbidden, "the log holds no such seal")
 	case err == nil && state.Status() != domain.StatusInFlight:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/google/uuid"
@@ -41,6 +42,14 @@ func (k *Kernel) ReportOutcome(ctx context.Context, id uuid.UUID, reported Repor
 		return Answer{}, err
 	}
 	attempt, err := state.RedeemedBy(reported.By.Name, reported.Attempt, reported.Status)
+	if errors.Is(err, domain.ErrWrongState) {
+		// The report may be a repeat, about an attempt that a retry has replaced.
+		if past, unread := k.pastAttempt(ctx, id, reported.Attempt); unread != nil {
+			return Answer{}, unread
+		} else if past.Executor() == reported.By.Name && past.Outcome != nil {
+			attempt, err = past, nil
+		}
+	}
 	switch {
 	case !state.Exists(), err != nil && !state.VisibleTo(reported.By) && !reported.By.Has(domain.RoleExecutor):
 		return Answer{}, domain.Errorf(domain.ErrNotFound, "no such transaction")
@@ -58,8 +67,11 @@ func (k *Kernel) ReportOutcome(ctx context.Context, id uuid.UUID, reported Repor
 			return Answer{}, err
 		}
 	}
-	if heard, kept := state.Attempt(attempt.ID()); kept && !report.Says(heard) {
-		return Answer{}, domain.Errorf(domain.ErrWrongState, "another outcome, %s, has already been reported", heard.Outcome.Status)
+	if heard, kept := state.Attempt(attempt.ID()); kept {
+		attempt = heard
+	}
+	if attempt.Outcome != nil && !report.Says(attempt) {
+		return Answer{}, domain.Errorf(domain.ErrWrongState, "another outcome, %s, has already been reported", attempt.Outcome.Status)
 	}
 	return answerOf(state), nil
 }

@@ -71,35 +71,15 @@ func (k *Kernel) resolve(ctx context.Context, id uuid.UUID, stream string) error
 			}
 			attempt, found := t.State().Attempt(hold.Attempt)
 			if !found {
-				if attempt, err = k.pastAttempt(ctx, hold); err != nil {
+				if attempt, err = k.pastAttempt(ctx, id, hold.Attempt); err != nil {
 					return err
+				}
+				if !attempt.Status.Ended() {
+					return fmt.Errorf("%w: transaction %s shows no end of the attempt %s", ErrUnavailable, id, hold.Attempt)
 				}
 			}
 			held.emit(held.state().Settle(stream, attempt)...)
 		}
 		return nil
 	})
-}
-
-// pastAttempt reads how an attempt ended that later ones have replaced.
-func (k *Kernel) pastAttempt(ctx context.Context, hold domain.Hold) (past domain.Attempt, _ error) {
-	records, err := k.store.ReadStream(ctx, domain.TransactionStream(hold.Transaction), 0, 0)
-	if err != nil {
-		return past, fmt.Errorf("%w: %w", ErrUnavailable, err)
-	}
-	var state domain.Transaction
-	for _, record := range records {
-		entry, err := domain.DecodeEntry(record.Type, record.Data)
-		if err != nil {
-			return past, fmt.Errorf("%w: %w", ErrUnavailable, err)
-		}
-		state = state.Evolve(entry)
-		if attempt, found := state.Attempt(hold.Attempt); found {
-			past = attempt
-		}
-	}
-	if !past.Status.Ended() {
-		return past, fmt.Errorf("%w: transaction %s shows no end of the attempt %s", ErrUnavailable, hold.Transaction, hold.Attempt)
-	}
-	return past, nil
 }

@@ -27,6 +27,9 @@ func (c *Config) doubt(warnings *problems) {
 		c.doubtProgram("tool "+quote(t.Name), t.program, t.lines, warnings)
 		if t.lookup != nil {
 			c.doubtProgram("the lookup of "+quote(t.Name), t.lookup.program, t.lookup.lines, warnings)
+			if t.lookup.sharesEndpointWith(&t) {
+				warnings.add(t.lookup.line, "the lookup of %s has the method and URL of its calls, so make sure that its request only reads", quote(t.Name))
+			}
 		}
 		if t.External && !t.SelfExecute && !c.isHeld(domain.RoleExecutor) {
 			warnings.add(t.lines["external"], "tool %s: no principal holds the role executor, so nobody can redeem its seals", quote(t.Name))

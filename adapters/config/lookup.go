@@ -3,7 +3,9 @@ package config
 import (
 	"net/http"
 	"slices"
+	"strings"
 
+	"github.com/writ-kernel/writ/adapters/internal/expr"
 	"github.com/writ-kernel/writ/commands"
 	"github.com/writ-kernel/writ/domain"
 )
@@ -12,6 +14,7 @@ type lookup struct {
 	// Lookup has all but the actuator, which needs the environment.
 	commands.Lookup
 	source
+	readsKey bool
 }
 
 func (r *reader) lookup(e entry) *lookup {
@@ -19,20 +22,15 @@ func (r *reader) lookup(e entry) *lookup {
 	asking := r.requestScope("a lookup")
 	reading := asking
 	reading.With = []string{"transaction", "status", "body"}
-	condition := func(e entry) domain.Expr[bool] {
-		compiled := expression(r, e, reading.Condition)
-		if read := compiled.Variables; compiled.Eval != nil && !slices.Contains(read, "status") && !slices.Contains(read, "body") {
-			r.add(e.line, "%s must read status or body, the lookup's answer", e.name)
-		}
-		return compiled.Eval
-	}
+	earlier := len(r.config.sources)
 	l.source = r.source(e, asking, keys{
-		"found":  func(e entry) { l.Found = condition(e) },
-		"absent": func(e entry) { l.Absent = condition(e) },
+		"found":  func(e entry) { l.Found = r.lookupCondition(e, reading) },
+		"absent": func(e entry) { l.Absent = r.lookupCondition(e, reading) },
 		"result": func(e entry) { l.Result = expression(r, e, reading.JSON).Eval },
 		"grace":  func(e entry) { l.Grace = r.duration(e) },
 	})
 	l.Tool, l.Arguments, l.Timeout = l.tool, l.compute, l.timeout
+	l.readsKey = slices.ContainsFunc(r.config.sources[earlier:], func(source string) bool { return strings.Contains(source, "call.key") })
 	if l.lines != nil && !l.lines.has("found") {
 		r.add(e.line, "a lookup needs found, an expression over status and body that shows that the call ran")
 	}
@@ -42,17 +40,56 @@ func (r *reader) lookup(e entry) *lookup {
 	return &l
 }
 
+// lookupCondition keeps one that never looks at the status from reading an error's text as an answer.
+func (r *reader) lookupCondition(e entry, scope expr.Scope) domain.Expr[bool] {
+	condition := expression(r, e, scope.Condition)
+	switch {
+	case condition.Eval == nil, slices.Contains(condition.Variables, "status"):
+		return condition.Eval
+	case !slices.Contains(condition.Variables, "body"):
+		r.add(e.line, "%s must read status or body, the lookup's answer", e.name)
+	}
+	return func(facts *domain.Facts) (bool, error) {
+		if status := facts.Reply.Status; status != 0 && (status < http.StatusOK || status >= http.StatusMultipleChoices) {
+			return false, nil
+		}
+		return condition.Eval(facts)
+	}
+}
+
+// checkLookups needs every tool and rule to have been read.
 func (r *reader) checkLookups() {
 	for _, t := range r.config.tools {
-		if t.lookup == nil {
+		l := t.lookup
+		if l == nil {
 			continue
 		}
-		r.checkSourceTool(&t.lookup.source, "a lookup")
-		own, asked := &t.destination, &t.lookup.destination
-		sameRequest := asked.endpoint.method == http.MethodPost && own.endpoint.method == http.MethodPost && asked.endpoint.url.text == own.endpoint.url.text
-		sameProgram := asked.program.argv != nil && slices.Equal(asked.program.argv, own.program.argv) && asked.settings() == own.settings()
-		if (sameRequest && len(asked.endpoint.request.parts) == 0) || sameProgram {
-			r.add(t.lookup.line, "the lookup of %s goes where its calls go, so it could run the call again", quote(t.Name))
+		r.checkSourceTool(&l.source, "a lookup")
+		if l.repeats(&t) {
+			r.add(l.line, "the lookup of %s goes where its calls go, so it could run the call again", quote(t.Name))
+		}
+		if l.readsKey && t.Key == nil && !t.NeedsKey {
+			r.add(l.line, "the lookup of %s reads call.key, which a call may not have; give the tool a key or requires: key, or ask by transaction.id", quote(t.Name))
+		}
+		for _, rule := range r.config.rules {
+			if l.tool != "" && rule.Phase == domain.PhaseToolResult && rule.Tools.Match(l.tool) && !rule.Tools.Match(t.Name) {
+				r.add(l.line, "the lookup of %s would show results of %s that the rule %s has not judged; add %[1]s to that rule's tools", quote(t.Name), quote(l.tool), quote(rule.Name))
+			}
 		}
 	}
+}
+
+func (l *lookup) sharesEndpointWith(t *tool) bool {
+	return l.lines.has("http") && l.endpoint.method == t.endpoint.method && l.endpoint.url.text == t.endpoint.url.text
+}
+
+// repeats lets a lookup share its tool's endpoint, as RPC needs, only with a request of its own making.
+func (l *lookup) repeats(t *tool) bool {
+	if !l.sharesEndpointWith(t) {
+		return l.program.argv != nil && slices.Equal(l.program.argv, t.program.argv) && l.settings() == t.settings()
+	}
+	return !slices.ContainsFunc(l.endpoint.request.parts, func(part value) bool {
+		copied := func(own value) bool { return own.name == part.name && own.spelling() == part.spelling() }
+		return part.name != "headers" && part.expression.Source != "args" && !slices.ContainsFunc(t.endpoint.request.parts, copied)
+	})
 }

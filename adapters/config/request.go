@@ -58,12 +58,16 @@ func (r *reader) value(e entry, scope expr.Scope) value {
 		r.add(e.line, `%s is an expression, so write the text %s as '"%[2]s"', or an argument as args.%[2]s`, e.name, e.node.text)
 	default:
 		read.expression = expression(r, e, scope.JSON)
+		if arithmetic.MatchString(e.node.text) && e.node.kind == kindText {
+			r.add(e.line, `%s would be worked out as a sum, so write the text %s as '"%[2]s"'`, e.name, e.node.text)
+		}
 	}
 	return read
 }
 
 var (
 	plainWord       = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	arithmetic      = regexp.MustCompile(`^\d+([-/]\d+)+$`)
 	expressionWords = []string{"true", "false", "args", "now", "tool", "principal", "call", "transaction", "labels", "inputs", "result", "content"}
 )
 
@@ -83,7 +87,7 @@ func (r *reader) checkRequest(read *endpoint, found present) {
 	r.tryHTTP(max(found["request"], found["url"]), setting)
 }
 
-var braced = regexp.MustCompile(`\{\w+\}`)
+var braced = regexp.MustCompile(`\{[\w-]+\}`)
 
 func (q request) shape(env *environment) (shape httptool.Shape) {
 	byName := func(part value) map[string]domain.Expr[json.RawMessage] {

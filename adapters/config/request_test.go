@@ -144,19 +144,25 @@ func TestASecretsFileThatCannotBeUsedIsNamed(t *testing.T) {
 func TestAMistakeInARequestOrALookupHasItsCause(t *testing.T) {
 	const http, post = `http: {url: "http://localhost/a"`, `http: {url: "http://localhost/a"}, `
 	for entry, want := range map[string]string{
-		`http: {url: "http://localhost/{id}"}`:                                         "url has {id}, which request.path does not give",
-		`http: {url: "http://localhost/?a={id}", request: {path: {id: args.id}}}`:      "url has {id} outside its path",
-		`http: {url: "http://{id}.localhost/", request: {path: {id: args.id}}}`:        "url must be a whole",
-		http + `, request: {path: {id: args.id}}}`:                                     "request.path gives id, and url has no {id}",
-		http + `, request: {body: {type: market}}}`:                                    `type is an expression, so write the text market as '"market"'`,
-		http + `, request: {body: args, form: args}}`:                                  "a request has a body or a form",
-		http + `, method: GET, request: {body: args}}`:                                 "a GET has no body",
-		http + `, request: {headers: {Host: args.h}}}`:                                 "header Host cannot be computed",
-		http + `, request: {headers: {Writ-Seal: args.h}}}`:                            "header Writ-Seal is Writ's own",
-		http + `, request: {headers: args}}`:                                           "headers must be a mapping",
-		http + `, headers: {A: b}, request: {headers: {a: args.h}}}`:                   "header A is given twice",
-		http + `, request: {body: {a: "status == 1"}}}`:                                "a: a request cannot read status",
-		http + `, refusals: [400], outcomes: {blocked: status == 400}}`:                "refusals has no effect",
+		`http: {url: "http://localhost/{id}"}`:                                    "url has {id}, which request.path does not give",
+		`http: {url: "http://localhost/?a={id}", request: {path: {id: args.id}}}`: "url has {id} outside its path",
+		`http: {url: "http://{id}.localhost/", request: {path: {id: args.id}}}`:   "url must be a whole",
+		http + `, request: {path: {id: args.id}}}`:                                "request.path gives id, and url has no {id}",
+		http + `, request: {body: {type: market}}}`:                               `type is an expression, so write the text market as '"market"'`,
+		http + `, request: {body: {v: 2024-06-20}}}`:                              "v would be worked out as a sum",
+		`http: {url: "http://localhost/{order-id}"}`:                              "url has {order-id}, which",
+		`http: &pay {url: "http://localhost", method: POST, request: {body: {a: args.a}}}, lookup: {http: *pay, found: status == 200}`: `the lookup of "t" goes where its calls go`,
+		post + `lookup: {` + http + `, method: POST, request: {body: args}}, found: status == 200}`:                                    `the lookup of "t" goes where its calls go`,
+		http + `, method: GET}, lookup: {` + http + `}, found: status == 200}`:                                                         `the lookup of "t" goes where its calls go`,
+		post + `lookup: {` + http + `}, arguments: {k: call.key}, found: status == 200}`:                                               `the lookup of "t" reads call.key`,
+		http + `, request: {body: args, form: args}}`:                                                                                  "a request has a body or a form",
+		http + `, method: GET, request: {body: args}}`:                                                                                 "a GET has no body",
+		http + `, request: {headers: {Host: args.h}}}`:                                                                                 "header Host cannot be computed",
+		http + `, request: {headers: {Writ-Seal: args.h}}}`:                                                                            "header Writ-Seal is Writ's own",
+		http + `, request: {headers: args}}`:                                                                                           "headers must be a mapping",
+		http + `, headers: {A: b}, request: {headers: {a: args.h}}}`:                                                                   "header A is given twice",
+		http + `, request: {body: {a: "status == 1"}}}`:                                                                                "a: a request cannot read status",
+		http + `, refusals: [400], outcomes: {blocked: status == 400}}`:                                                                "refusals has no effect",
 		post + `external: true`:                                                        "http has no place in an external tool",
 		post + `self_execute: true`:                                                    "self_execute is only for a tool with external",
 		post + `key: transaction.id`:                                                   "key: a key cannot read transaction",
@@ -171,6 +177,29 @@ func TestAMistakeInARequestOrALookupHasItsCause(t *testing.T) {
 		`command: [pay], lookup: {command: [pay, -n], found: status == 0, grace: 10s}`: "grace needs absent",
 	} {
 		refuses(t, "tools: {t: {"+entry+"}}", "1: "+want)
+	}
+}
+
+func TestALookupCannotGoAroundAnotherToolsResultRules(t *testing.T) {
+	refuses(t, `tools: {t: {command: [x], lookup: {tool: r, found: status == 0}}, r: {command: [y], effect: read_only}}
+rules: [{name: hides, phase: tool_result, tools: [r], then: deny}]`, `1: the lookup of "t" would show results of "r" that the rule "hides" has not judged`)
+}
+
+func TestAConditionThatIgnoresTheStatusHoldsOnlyForASuccess(t *testing.T) {
+	started := start(t, parse(t, `tools: {t: {command: [x], lookup: {command: [y], found: body == "yes", absent: body != "yes"}}}`))
+	absent := started.Setup().Catalog.Tool(t.Context(), "t").Lookup.Absent
+	for status, want := range map[int]bool{0: true, 200: true, 1: false, 404: false} {
+		if got, err := absent(domain.Facts{}.WithReply(status, []byte("the database is down"))); got != want || err != nil {
+			t.Errorf("with the status %d, absent is %t, %v", status, got, err)
+		}
+	}
+}
+
+func TestOutcomesReadAnAnswerBeforeItsSecretsAreTakenOut(t *testing.T) {
+	const entry = `url: "${BASE}/${ACCOUNT}", outcomes: {executed: "body == args.ref"}`
+	outcome := send(t, entry, `{"ref": "merchant42-7"}`, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "merchant42-7") }, "ACCOUNT=merchant42")
+	if outcome.Status != domain.StatusExecuted || string(outcome.Output) != "[secret]-7" || string(outcome.Redaction.Original) != "merchant42-7" {
+		t.Errorf("got %+v", outcome)
 	}
 }
 

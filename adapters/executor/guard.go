@@ -64,7 +64,8 @@ func New(config Config) (*Guard, error) {
 type Arguments func(request *http.Request, body []byte) (json.RawMessage, error)
 
 // Tool guards a handler whose request body is the named tool's arguments, as JSON.
-// It refuses a query, and a route with wildcards, which the seal would not cover.
+// It refuses a query, and a ServeMux route with a wildcard or a subtree, which the seal would not cover.
+// The handler must not act on anything else in the request, such as a header.
 //
 // The handler's context ends at the tool's time-out, and not when the caller hangs up. Its
 // status is the outcome: 2xx is executed, a 4xx other than 408 and 409 promises that nothing
@@ -74,8 +75,8 @@ func (g *Guard) Tool(name string, next http.Handler) http.Handler {
 }
 
 func jsonBody(request *http.Request, body []byte) (json.RawMessage, error) {
-	if request.URL.RawQuery != "" || strings.Contains(strings.TrimSuffix(request.Pattern, "{$}"), "{") {
-		return nil, errors.New("the seal covers only the body, so the URL can have no query or wildcard")
+	if request.URL.RawQuery != "" || strings.Contains(strings.TrimSuffix(request.Pattern, "{$}"), "{") || strings.HasSuffix(request.Pattern, "/") {
+		return nil, errors.New("the seal covers only the body, so the URL can have no query, and its route no wildcard or subtree")
 	}
 	// One text can be both JSON and a form, with other values in each.
 	request.Header.Set("Content-Type", "application/json")
@@ -83,7 +84,33 @@ func jsonBody(request *http.Request, body []byte) (json.RawMessage, error) {
 	if len(body) == 0 {
 		return json.RawMessage("{}"), nil
 	}
-	return body, nil
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber()
+	var value any
+	if err := decoder.Decode(&value); err != nil {
+		return nil, errors.New("the body is not JSON")
+	}
+	return body, checkNames(value)
+}
+
+// checkNames refuses names that differ only in case. Rules tell them apart, and encoding/json does not.
+func checkNames(value any) error {
+	members, _ := value.([]any)
+	object, _ := value.(map[string]any)
+	seen := make(map[string]bool, len(object))
+	for name, member := range object {
+		folded := strings.ToLower(strings.ToUpper(name))
+		if seen[folded] {
+			return fmt.Errorf("two names in the body differ only in case from %.80q", folded)
+		}
+		seen[folded], members = true, append(members, member)
+	}
+	for _, member := range members {
+		if err := checkNames(member); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ToolWith is Tool for a handler that takes its arguments in another way, such as from its path.
@@ -160,7 +187,7 @@ func (g *Guard) answer(ctx context.Context, w http.ResponseWriter, redeemed tran
 	case err != nil:
 		g.config.Log.Error("could not report an outcome to Writ", "transaction", redeemed.ID, "attempt", redeemed.Attempt, "status", reported.Status, "error", err)
 		(&problem{http.StatusBadGateway, "the call is " + reported.Status + ", but Writ could not be told, so its result is not shown; do not send it again under another key"}).send(w)
-	case recorded.Withheld, held.body.Len() > 0 && recorded.Result == nil && recorded.Omitted == nil, held.overflowed:
+	case recorded.Withheld, recorded.Attempt != redeemed.Attempt, held.body.Len() > 0 && recorded.Result == nil && recorded.Omitted == nil, held.overflowed:
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(held.code())
 		_ = json.NewEncoder(w).Encode(recorded.brief())

@@ -28,12 +28,17 @@ func (a *actuator) answered(ctx context.Context, response *http.Response, dispat
 	// The limit applies after the transport has decompressed the body.
 	body, err := io.ReadAll(io.LimitReader(response.Body, max(int64(maxOutput), int64(maxOutput)+1)))
 	whole := err == nil && len(body) <= maxOutput
-	if whole && a.redactor != nil {
-		body = []byte(a.redactor.Replace(string(body)))
-	}
 	status, doubt := a.classify(dispatch, code, body, whole)
-	outcome := commands.Outcome{Status: status}
+	outcome, shown := commands.Outcome{Status: status}, body
+	if whole && a.redactor != nil {
+		if redacted := a.redactor.Replace(string(body)); redacted != string(body) {
+			shown, outcome.Redaction = []byte(redacted), &commands.Redaction{Original: body, Apply: a.redactor.Replace}
+		}
+	}
 	switch {
+	case doubt != nil && outcome.Redaction != nil:
+		// The cause could quote a part of a secret.
+		outcome.Failure = domain.Fail(domain.ClassExecution, answer+", which its outcomes could not classify")
 	case doubt != nil:
 		outcome.Failure = domain.Fail(domain.ClassExecution, answer+", and "+doubt.Error())
 	case status == domain.StatusBlocked:
@@ -43,7 +48,7 @@ func (a *actuator) answered(ctx context.Context, response *http.Response, dispat
 	}
 	switch {
 	case whole:
-		outcome.Output, outcome.Code = body, code
+		outcome.Output, outcome.Code = shown, code
 	case len(body) > maxOutput:
 		outcome.Failure = domain.Fail(domain.ClassOutputTooLarge, fmt.Sprintf("%s with more than %d bytes", answer, maxOutput))
 	case outcome.Failure == nil:

@@ -12,7 +12,7 @@ import (
 	"github.com/writ-kernel/writ/domain"
 )
 
-var placeholder = regexp.MustCompile(`\{(\w+)\}`)
+var placeholder = regexp.MustCompile(`\{([\w-]+)\}`)
 
 // escapePlaceholders keeps the URL parser from giving up the path's own escapes on meeting a brace.
 func escapePlaceholders(address string) string {

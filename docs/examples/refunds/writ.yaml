@@ -7,7 +7,7 @@ tools:
       url: &refunds ${PAYMENTS_URL}/v1/refunds
       headers: &auth {Authorization: "Bearer ${PAYMENTS_KEY}"}
       request:
-        form: {payment_intent: args.payment, amount: args.cents, metadata: {writ: transaction.id}}
+        form: {payment_intent: args.payment, amount: int(args.cents), metadata: {writ: transaction.id}}
     lookup:
       http: {url: *refunds, headers: *auth}
       arguments: {payment_intent: args.payment, limit: 100}
@@ -15,7 +15,7 @@ tools:
       absent: "!body.has_more && body.data.all(r, r.metadata.?writ.orValue('') != transaction.id)"
       result: body.data.filter(r, r.metadata.?writ.orValue("") == transaction.id)[0]
 budgets:
-  daily: {amount: args.cents, limit: 500000, window: 1d}
+  daily: {amount: args.cents, limit: 500000, per: global, window: 1d}
 rules:
   - {name: small, when: args.cents <= 10000, then: allow}
 tests:

@@ -66,6 +66,7 @@ func newTill(t *testing.T, losing string, loseAnswers int32) *till {
 	mux := http.NewServeMux()
 	mux.Handle("POST /payouts", guard.Tool("payout", s))
 	mux.Handle("POST /careless/{to}", guard.Tool("payout", s))
+	mux.Handle("/accounts/", guard.Tool("payout", s))
 	mux.Handle("POST /to/{to}", guard.ToolWith("payout", func(r *http.Request, _ []byte) (json.RawMessage, error) {
 		return json.Marshal(object{"to": r.PathValue("to")})
 	}, s))
@@ -131,6 +132,9 @@ func TestGoingAroundWritGetsAnAgentNowhere(t *testing.T) {
 	s.send("/careless/me", sealed.Seal, granted).hasCode(400)
 	s.send("/payouts", sealed.Seal, granted+`, "tool": "quote"`).hasCode(400)
 	s.send("/payouts", sealed.Seal, `{"amount": 999, `+granted[1:]).hasCode(400)
+	s.send("/accounts/other", sealed.Seal, granted).hasCode(400)
+	const twoPayees = `{"to": [{"iban": "GOOD", "IBAN": "OTHER"}]}`
+	s.send("/payouts", s.sealed("payout", twoPayees).Seal, twoPayees).hasCode(400)
 	s.wantRuns(0)
 
 	s.send("/payouts", sealed.Seal, granted).hasCode(200)
