@@ -53,7 +53,7 @@ type Outcome struct {
 	Output []byte
 	// Artifacts are the links that the tool returned in place of content.
 	Artifacts []string
-	// Code is the HTTP or exit status, where Output is the whole answer that came with it.
+	// Code is the HTTP or exit status, or 1 for an error that has neither, where Output is the whole answer that came with it.
 	Code int
 	// Redaction is set where secrets were taken out of Output.
 	Redaction *Redaction
@@ -69,9 +69,7 @@ type Redaction struct {
 func (o Outcome) succeeded() bool { return o.Status == domain.StatusExecuted && o.Failure == nil }
 
 // answered reports whether the other side gave a whole answer, if only an error.
-func (o Outcome) answered() bool {
-	return o.succeeded() || o.Code != 0 || o.Status == domain.StatusFailed && len(o.Output) > 0
-}
+func (o Outcome) answered() bool { return o.succeeded() || o.Code != 0 }
 
 func (o Outcome) cause() error {
 	if o.Failure == nil {

@@ -93,7 +93,7 @@ func (k *Kernel) prepare(ctx context.Context, call *domain.Call) (*submission, e
 		s.claim.Timeout, s.claim.Retry = s.tool.timeout(), call.Retry || s.tool.RetryBlocked
 		s.refuse(abnormal)
 		s.computeKey()
-		s.refuse(s.tool.CheckKey(s.claim.Key))
+		s.refuse(s.tool.validateKey(s.claim.Key))
 	}
 	switch {
 	case s.claim.Key != "":

@@ -63,12 +63,13 @@ func (q *inquirer) round(ctx context.Context, current *setup, unknown []uuid.UUI
 	var due []*inquiry
 	for _, id := range unknown {
 		i := earlier[id]
-		if i == nil && err == nil {
-			i = &inquiry{id: id}
-			_, err = i.read(ctx, q.kernel)
-		}
-		if i == nil || !i.busy.Load() && i.attempt == uuid.Nil {
-			continue
+		if i == nil {
+			if i = (&inquiry{id: id}); err == nil {
+				_, err = i.read(ctx, q.kernel)
+			}
+			if i.attempt == uuid.Nil {
+				continue // The store fails, or the view is behind.
+			}
 		}
 		// A new config may have brought a lookup, or mended one.
 		if q.inquiries[id] = i; !i.busy.Load() && (i.under != current || !time.Now().Before(i.next)) {

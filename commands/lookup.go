@@ -95,9 +95,7 @@ func (s *setup) gather(ctx context.Context, tool *Tool, attempt domain.Attempt) 
 		unclear(err)
 		return evidence, nil
 	}
-	if evidence.Status = outcome.Code; outcome.Code == 0 && !outcome.succeeded() {
-		evidence.Status = 1 // An MCP tool's error has no status of its own.
-	}
+	evidence.Status = outcome.Code
 	_, evidence.Answer = domain.NewOutput(outcome.Output, nil)
 	// The caller can read the evidence, which no rule has judged.
 	guarded := s.Policy.Reviews(tool.Name) || lookup.Tool != "" && s.Policy.Reviews(lookup.Tool)

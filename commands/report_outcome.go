@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -29,7 +28,7 @@ type Report struct {
 func (k *Kernel) ReportOutcome(ctx context.Context, id uuid.UUID, reported Report) (Answer, error) {
 	k.begin()
 	defer k.end()
-	if !slices.Contains(domain.Statuses(), reported.Status) || !reported.Status.Ended() {
+	if !reported.Status.Ended() {
 		return Answer{}, domain.Errorf(domain.ErrInvalid, "status must be executed, failed, blocked or unknown")
 	}
 	// A draining kernel still takes reports, since only the executor knows what happened.

@@ -105,8 +105,8 @@ func (t *Tool) validate(arguments domain.Arguments) error {
 	return t.Validate(arguments)
 }
 
-// CheckKey holds a call's key, which may be empty, to the tool's demands.
-func (t *Tool) CheckKey(key string) error {
+// validateKey holds a call's key, which may be empty, to the tool's demands.
+func (t *Tool) validateKey(key string) error {
 	switch {
 	case key == "" && t.NeedsKey:
 		return errors.New("this tool needs a key that stays the same on every retry: send it as key, or over MCP as _meta writ/key")

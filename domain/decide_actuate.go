@@ -14,17 +14,12 @@ type Start struct {
 	Binding Digest
 	Timeout time.Duration
 	Owner   uuid.UUID
+
+	// executor is set by RedeemSeal, once it has passed its own checks.
+	executor string
 }
 
 func (c Start) decide(t Transaction, now time.Time) ([]Event, error) {
-	started, err := c.start(t, now)
-	if err != nil {
-		return nil, err
-	}
-	return []Event{started}, nil
-}
-
-func (c Start) start(t Transaction, now time.Time) (*ActuationStarted, error) {
 	attempt := t.latest
 	switch {
 	case attempt.Seal == nil || c.Seal != attempt.SealClaims():
@@ -39,7 +34,7 @@ func (c Start) start(t Transaction, now time.Time) (*ActuationStarted, error) {
 		return nil, Errorf(ErrForbidden, "an earlier attempt under this key turned out to have run")
 	}
 	timeout := attempt.Claim.Context.cut(now.Add(c.Timeout)).Sub(now)
-	return &ActuationStarted{Owner: c.Owner, Timeout: max(timeout, 0)}, nil
+	return []Event{&ActuationStarted{Owner: c.Owner, Timeout: max(timeout, 0), Executor: c.executor}}, nil
 }
 
 // Report records what a dispatch did. Only its owner may, once, however late.

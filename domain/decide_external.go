@@ -43,12 +43,8 @@ func (c RedeemSeal) decide(t Transaction, now time.Time) ([]Event, error) {
 	case c.Arguments.digest != c.Seal.Input:
 		return nil, Errorf(ErrForbidden, "these are not the arguments that were sealed")
 	}
-	started, err := c.start(t, now)
-	if err != nil {
-		return nil, err
-	}
-	started.Executor = c.By.Name
-	return []Event{started}, nil
+	c.executor = c.By.Name
+	return c.Start.decide(t, now)
 }
 
 // SealRefused records a redemption that was turned away.

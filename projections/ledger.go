@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"math"
@@ -73,10 +74,7 @@ type Page struct {
 
 // Ledger lists transactions, newest first, with one status or, if that is empty, with any.
 func (v *Views) Ledger(ctx context.Context, page Page, status domain.Status) ([]Listed, error) {
-	query, before := `SELECT position, id FROM ledger WHERE position < @before`, int64(math.MaxInt64)
-	if page.After > 0 {
-		before = int64(page.After)
-	}
+	query := `SELECT position, id FROM ledger WHERE position < @before`
 	if status != "" {
 		query += ` AND status = @status`
 	}
@@ -88,8 +86,11 @@ func (v *Views) Ledger(ctx context.Context, page Page, status domain.Status) ([]
 		query = half(`principal = @reader`) + ` UNION ` + half(`roles IS NOT NULL AND `+addressesReader)
 	}
 	return list(ctx, v, scanListed, query+` ORDER BY position DESC LIMIT @limit`,
-		append(page.named(), sql.Named("before", before), sql.Named("status", string(status)))...)
+		append(page.named(), sql.Named("before", page.before()), sql.Named("status", string(status)))...)
 }
+
+// before is the position below which a page lies in a list that is newest first.
+func (p Page) before() int64 { return cmp.Or(int64(p.After), math.MaxInt64) }
 
 func (p Page) named() []any {
 	return []any{sql.Named("reader", p.Reader.Name), sql.Named("roles", jsonOf(p.Reader.Roles)), sql.Named("limit", p.Limit)}

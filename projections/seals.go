@@ -3,7 +3,6 @@ package projections
 import (
 	"context"
 	"database/sql"
-	"math"
 	"time"
 
 	"github.com/writ-kernel/writ/domain"
@@ -29,10 +28,6 @@ func (v *Views) RefusedSeals(ctx context.Context, page Page) ([]RefusedSeal, err
 	if !page.Reader.SeesAll() {
 		return nil, page.Reader.Require(domain.RoleAuditor)
 	}
-	before := int64(math.MaxInt64)
-	if page.After > 0 {
-		before = int64(page.After)
-	}
 	scan := func(rows *sql.Rows, r *RefusedSeal) error { return rows.Scan(&r.Cursor, fromJSON(r)) }
-	return list(ctx, v, scan, `SELECT position, refusal FROM refused_seals WHERE position < ? ORDER BY position DESC LIMIT ?`, before, page.Limit)
+	return list(ctx, v, scan, `SELECT position, refusal FROM refused_seals WHERE position < ? ORDER BY position DESC LIMIT ?`, page.before(), page.Limit)
 }

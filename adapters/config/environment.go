@@ -65,7 +65,7 @@ func (e *environment) expand(t template) (text string, complete bool) {
 		if match == "$${" {
 			return "${"
 		}
-		if e.unfilled || match == "${" {
+		if e.unfilled {
 			return ""
 		}
 		name := match[len("${") : len(match)-len("}")]

@@ -1,10 +1,12 @@
 package config
 
 import (
+	"encoding/json"
 	"net/http"
 	"time"
 
 	"github.com/writ-kernel/writ/commands"
+	"github.com/writ-kernel/writ/domain"
 )
 
 const (
@@ -40,16 +42,14 @@ func (r *reader) input(e entry) {
 	if in.asOf != "" {
 		in.Value = datedBy(in.asOf)
 	}
-	document := callDocument
-	if !in.sendsTheCall() {
-		document = "{}"
-	}
-	// The kernel fetches again for a narrowed call only what has Arguments.
-	if in.Arguments == nil && (in.sendsTheCall() || len(in.reads) > 0) {
-		compiled, err := r.scope("").JSON(document)
-		if in.Arguments = compiled.Eval; err != nil {
+	if in.sendsTheCall() {
+		document, err := r.scope("").JSON(callDocument)
+		if in.Arguments = document.Eval; err != nil {
 			r.add(e.line, "%s: %v", e.name, err)
 		}
+	} else if in.Arguments == nil && len(in.reads) > 0 {
+		// Its request reads the call, and the kernel fetches again for a narrowed call only what has Arguments.
+		in.Arguments = func(*domain.Facts) (json.RawMessage, error) { return json.RawMessage("{}"), nil }
 	}
 	r.config.inputs = append(r.config.inputs, in)
 }

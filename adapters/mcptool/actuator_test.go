@@ -41,6 +41,9 @@ func TestOutcomes(t *testing.T) {
 		if got := textOf(t, failed); got != "no such order" {
 			t.Errorf("output: %s", got)
 		}
+		if failed.Code != 1 {
+			t.Errorf("a lookup would read the status %d", failed.Code)
+		}
 		want(t, f.call("reject", "{}"), domain.StatusBlocked, domain.ClassRejected)
 		want(t, f.call("break", "{}"), domain.StatusUnknown, domain.ClassExecution)
 	})

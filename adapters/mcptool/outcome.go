@@ -58,6 +58,7 @@ func outcomeOf(got report, maxOutput int) commands.Outcome {
 	if r.IsError {
 		// The tool's own words are in the output, which the log treats with more care than a message.
 		outcome.Failure = domain.Fail(domain.ClassExecution, "the tool answered with an error")
+		outcome.Code = 1 // As a command that fails.
 	}
 	return outcome
 }
