@@ -31,6 +31,7 @@ func TestBrokenConnections(t *testing.T) {
 		"a commit arrives after it was resolved":      commitArrivesLate,
 		"a refused commit arrives once it could land": refusedCommitArrivesLate,
 		"a commit is still running":                   commitIsStillRunning,
+		"a running commit is cancelled":               runningCommitIsCancelled,
 		"a landed commit is resolved after a Retire":  resolvedAfterRetire,
 		"a frozen node holds up no other":             frozenNodeHoldsUpNobody,
 		"a waiter misses nothing while cut off":       waiterMissesNothing,
@@ -98,11 +99,25 @@ func refusedCommitArrivesLate(f faulty) {
 }
 
 func commitIsStillRunning(f faulty) {
+	f.proxy.DropCancels()
 	gate := closeGate(f.T, f.url)
 	result := inBackground(func() []error { return f.node.Append(f.Context(), add("slow", 0, "1")) })
 	gate.awaitWaiting(1)
 	f.proxy.Cut()
 	gate.awaitWaiting(2)
+	gate.open()
+	must(f, result()...)
+	wantLog(f.T, f.healthy, "1")
+}
+
+func runningCommitIsCancelled(f faulty) {
+	gate := closeGate(f.T, f.url)
+	result := inBackground(func() []error { return f.node.Append(f.Context(), add("slow", 0, "1")) })
+	gate.awaitWaiting(1)
+	gate.run(`CREATE TEMPORARY TABLE cut_off AS SELECT pid FROM pg_locks WHERE NOT granted`)
+	f.proxy.Cut()
+	// The second copy reaches the gate only once the first has been rolled back.
+	gate.await(`count(*) = 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted AND pid NOT IN (TABLE cut_off)`)
 	gate.open()
 	must(f, result()...)
 	wantLog(f.T, f.healthy, "1")

@@ -82,7 +82,6 @@ func followerOfNodesMissesNothing(t *testing.T, url string) {
 }
 
 // gate holds open the commit of any record of the stream "slow", after its insert.
-// Such a commit outlasts the request to cancel it that follows a broken connection.
 type gate struct{ session }
 
 func closeGate(t *testing.T, url string) gate {
@@ -91,9 +90,6 @@ func closeGate(t *testing.T, url string) gate {
 	g.run(`
 		CREATE FUNCTION wait_at_gate() RETURNS trigger LANGUAGE plpgsql AS $$
 		BEGIN
-			PERFORM pg_advisory_xact_lock(1);
-			RETURN NULL;
-		EXCEPTION WHEN query_canceled THEN
 			PERFORM pg_advisory_xact_lock(1);
 			RETURN NULL;
 		END $$;

@@ -67,8 +67,10 @@ func (s session) holds(condition string) (holds bool) {
 // await asks again and again, since the server signals nothing about other sessions.
 func (s session) await(condition string) {
 	s.t.Helper()
-	for !s.holds(condition) {
-		time.Sleep(2 * time.Millisecond)
+	for deadline := time.Now().Add(time.Minute); !s.holds(condition); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			s.t.Fatalf("it never held that %s", condition)
+		}
 	}
 }
 

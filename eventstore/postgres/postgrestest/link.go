@@ -15,6 +15,9 @@ import (
 // syncSize is the length of the Sync message, which ends a request.
 const syncSize = 5
 
+// cancelCode follows the length in a CancelRequest, which is a connection's only message.
+const cancelCode = "\x04\xd2\x16\x2e"
+
 // link is one client's connection through the proxy. It reads the protocol, so it cannot carry TLS.
 type link struct {
 	client, server net.Conn
@@ -36,7 +39,7 @@ func (p *Proxy) carry(round context.Context, client net.Conn) {
 	go func() {
 		defer close(requestsEnded)
 		defer end()
-		l.forwardRequests(p.nextFault)
+		l.forwardRequests(p)
 	}()
 	go func() {
 		defer end()
@@ -64,7 +67,7 @@ func (l *link) forwardAnswers() {
 }
 
 // forwardRequests holds back a request that appends a batch until it is whole, and gives it to the next fault.
-func (l *link) forwardRequests(nextFault func() func(*link, []byte)) {
+func (l *link) forwardRequests(p *Proxy) {
 	from := bufio.NewReader(l.client)
 	commits := map[string]bool{} // By the name of the prepared statement.
 	var pending []byte
@@ -77,13 +80,15 @@ func (l *link) forwardRequests(nextFault func() func(*link, []byte)) {
 		pending = append(pending, message...)
 		fields := bytes.SplitN(message[typeSize+4:], []byte{0}, 3)
 		switch kind := string(message[:typeSize]); {
+		case kind == "" && p.dropsCancels.Load() && bytes.HasPrefix(message[4:], []byte(cancelCode)):
+			return
 		case kind == "P" && len(fields) == 3: // Parse: name, SQL
 			commits[string(fields[0])] = bytes.HasPrefix(fields[1], []byte("CALL writ_append"))
 		case kind == "B" && len(fields) == 3: // Bind: portal, name
 			committing = commits[string(fields[1])]
 		case kind == "S" && committing:
 			committing = false
-			if fault := nextFault(); fault != nil {
+			if fault := p.nextFault(); fault != nil {
 				fault(l, pending)
 				return
 			}

@@ -7,13 +7,15 @@ import (
 	"net"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
 // Proxy stands between clients and a server, on loopback, and breaks their connections.
 // Each fault that waits for a commit strikes once, at the next batch on any connection.
 type Proxy struct {
-	url, server string
+	url, server  string
+	dropsCancels atomic.Bool
 
 	mu     sync.Mutex
 	round  context.Context // Its end closes the connections that were made during it.
@@ -61,6 +63,9 @@ func (p *Proxy) Cut() {
 	p.cut()
 	p.round, p.cut = context.WithCancel(context.WithoutCancel(p.round))
 }
+
+// DropCancels loses every request to cancel a statement, which a client sends when its connection breaks.
+func (p *Proxy) DropCancels() { p.dropsCancels.Store(true) }
 
 // CutAfterCommit lets the server run the next commit, and cuts the connection in
 // place of its answer. The channel is closed just before the cut.
