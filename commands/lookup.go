@@ -61,10 +61,7 @@ func (k *Kernel) lookUp(ctx context.Context, s *setup, tool *Tool, attempt domai
 		if err := k.maySign(); err != nil {
 			return err
 		}
-		events, err := t.State().Decide(conclusion, t.unit.Now())
-		if err == nil && len(events) > 0 && conclusion.Review != nil {
-			err = k.writeLabels(t.unit, s, attempt.Session(), attempt.Claim.Transaction, conclusion.Review.Sets)
-		}
+		events, err := k.decideResult(t, s, attempt, conclusion, conclusion.Review)
 		if err == nil {
 			t.emit(events)
 		}

@@ -72,14 +72,9 @@ func (k *Kernel) record(ctx context.Context, s *setup, attempt domain.Attempt, r
 		}
 	}
 	write := func(t transaction) error {
-		events, err := t.State().Decide(*report, t.unit.Now())
+		events, err := k.decideResult(t, s, attempt, *report, report.Review)
 		if err != nil || len(events) == 0 {
 			return err
-		}
-		if report.Review != nil {
-			if err := k.writeLabels(t.unit, s, attempt.Session(), attempt.Claim.Transaction, report.Review.Sets); err != nil {
-				return err
-			}
 		}
 		// A charge that was given back has no hold by which a sweep could find it, so it goes first.
 		if heard, _ := t.State().Evolve(domain.Entry{Event: events[0]}).Attempt(attempt.ID()); heard.Overran() {
@@ -96,6 +91,16 @@ func (k *Kernel) record(ctx context.Context, s *setup, attempt domain.Attempt, r
 		return k.update(ctx, attempt.Claim.Transaction, write)
 	}
 	return state, err
+}
+
+// decideResult gives the events that record a result. If there are any it writes the
+// review's labels, which so land ahead of them.
+func (k *Kernel) decideResult(t transaction, s *setup, attempt domain.Attempt, command domain.Command, review *domain.Ruling) ([]domain.Event, error) {
+	events, err := t.State().Decide(command, t.unit.Now())
+	if err == nil && len(events) > 0 && review != nil {
+		err = k.writeLabels(t.unit, s, attempt.Session(), attempt.Claim.Transaction, review.Sets)
+	}
+	return events, err
 }
 
 // review judges the result outside any stream's turn, since it may be large. It is

@@ -100,8 +100,7 @@ func (r *reader) http(e entry, scope expr.Scope, method string) (endpoint, prese
 }
 
 func (r *reader) outcomes(e entry) map[domain.Status]expr.Compiled[bool] {
-	scope := r.scope("an outcome", "labels", "inputs", "result", "content")
-	scope.With = []string{"transaction", "status", "body"}
+	scope := r.answerScope("an outcome", "result", "content")
 	outcomes, known := map[domain.Status]expr.Compiled[bool]{}, keys{}
 	for _, status := range slices.DeleteFunc(domain.Statuses(), func(s domain.Status) bool { return !s.Ended() }) {
 		known[string(status)] = func(e entry) { outcomes[status] = expression(r, e, scope.Condition) }

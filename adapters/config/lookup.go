@@ -19,9 +19,7 @@ type lookup struct {
 
 func (r *reader) lookup(e entry) *lookup {
 	var l lookup
-	asking := r.requestScope("a lookup")
-	reading := asking
-	reading.With = []string{"transaction", "status", "body"}
+	asking, reading := r.requestScope("a lookup"), r.answerScope("a lookup")
 	earlier := len(r.config.sources)
 	l.source = r.source(e, asking, keys{
 		"found":  func(e entry) { l.Found = r.lookupCondition(e, reading) },

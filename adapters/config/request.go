@@ -30,6 +30,13 @@ func (r *reader) requestScope(place string, without ...string) expr.Scope {
 	return scope
 }
 
+// answerScope has what a request can read, and the answer to it.
+func (r *reader) answerScope(place string, without ...string) expr.Scope {
+	scope := r.requestScope(place, without...)
+	scope.With = append(scope.With, "status", "body")
+	return scope
+}
+
 func (r *reader) request(e entry, scope expr.Scope) (read request) {
 	part := func(e entry) { read.parts = append(read.parts, r.value(e, scope)) }
 	byName := func(e entry) {
